@@ -1,0 +1,61 @@
+"""What every kind of personal value can do. A value is always its canonical string."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Literal, Protocol
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the sheet or a flag says about how to read a cell."""
+
+    region: str | None = None  # ISO 3166 alpha-2, upper case
+    date_order: DateOrder | None = None
+
+
+class Kind(Protocol):
+    name: str
+
+    def parse(self, cell: str, hints: Hints) -> str:
+        """The canonical value, which parses to itself. An `InputError` names the cause and never quotes the cell."""
+
+    def leaked_in(self, value: str, text: str) -> bool:
+        """Whether the text gives the value away, in any usual spelling or as a near miss."""
+
+    def closeness(self, value: str, text: str) -> float:
+        """How close the text came, from 0 (nothing like it) to 1 (the whole value)."""
+
+    def mentioned_in(self, text: str) -> bool:
+        """Whether the text states some whole value of this kind, anybody's."""
+
+    def spellings(self, value: str) -> tuple[str, ...]:
+        """Usual ways to write the whole value in English text, the most usual first."""
+
+    def stems(self, value: str) -> tuple[str, ...]:
+        """Spellings cut off after the part that identifies someone. A value and its rivals have as many each."""
+
+    def guessable_part(self, value: str) -> str | None:
+        """What an attacker may know already, and which is no leak: the year, area code, city or mail domain."""
+
+    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
+        """Up to `count` distinct values of the same pattern that differ only in the part that identifies someone.
+
+        A model that never saw the value should have no reason to tell it from them.
+        """
+
+    def guesses(self, value: str, name: str) -> float:
+        """About how many blind guesses cover the value, for someone who knows the name and the guessable part."""
+
+    def renamed(self, value: str, name: str, other: str) -> str:
+        """The value as it would be for `other`: whatever it took from `name` comes from `other` instead."""
+
+    def decoy(self, rng: Random, name: str, region: str | None) -> str:
+        """A plausible value that reaches nobody."""
+
+    def can_stand_in(self, decoy: str, value: str) -> bool:
+        """Whether the decoy is far enough from the true value. It is drawn again until it is."""
+
+    def invent(self, rng: Random, name: str) -> str:
+        """A value for an invented person: it reaches nobody, is hard to guess, and is from no pool of decoys."""
