@@ -1,0 +1,61 @@
+"""Merges repeated requests, and gives each of the rest an id of its own."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from whiteout.errors import InputError
+from whiteout.key import Key
+from whiteout.requests.request import Request
+
+Fact = tuple[str, str, str]
+
+
+def fact_of(request: Request) -> Fact:
+    """What two requests share when they ask for the same thing."""
+    return request.person, request.kind, request.value.casefold()
+
+
+def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
+    """The requests in their order, with duplicates merged and every id filled in and unique."""
+    owners: dict[str, str] = {}
+    distinct: dict[Fact, Request] = {}
+    for request in requests:
+        if request.id and owners.setdefault(request.id, request.person) != request.person:
+            raise InputError("The same id is given to different people. Give each person an id of their own.")
+        fact = fact_of(request)
+        distinct[fact] = _merged(distinct[fact], request) if fact in distinct else request
+
+    uses = Counter(request.id for request in distinct.values())
+    taken = {given for given, count in uses.items() if count == 1}
+    identified = []
+    for fact, request in distinct.items():
+        if request.id and uses[request.id] == 1:
+            identified.append(request)
+            continue
+        # The prefix stops a spreadsheet from taking an id such as 12e4567890 for a number.
+        stem = f"{request.id}-{request.kind}" if request.id else f"r-{key.digest('id', *fact)[:10]}"
+        identified.append(replace(request, id=_claim(stem, taken)))
+    return identified
+
+
+def _merged(first: Request, again: Request) -> Request:
+    if first.answer and again.answer and first.answer != again.answer:
+        raise InputError("The same value is requested twice, once with the answer decoy and once with withhold.")
+    return replace(
+        first,
+        id=first.id or again.id,
+        aliases=first.aliases + again.aliases,
+        descriptions=first.descriptions + again.descriptions,
+        region=first.region or again.region,
+        answer=first.answer or again.answer,
+    )
+
+
+def _claim(stem: str, taken: set[str]) -> str:
+    candidate, number = stem, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    taken.add(candidate)
+    return candidate

@@ -1,0 +1,100 @@
+"""One person's wish that one value be withheld. Nothing here knows about files."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from phonenumbers import SUPPORTED_REGIONS
+
+from whiteout.errors import InputError
+from whiteout.kinds import KINDS, Hints, Kind
+
+Answer = Literal["decoy", "withhold"]
+
+# Joiners are left alone: Persian and Indic names need them.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    kind: str
+    value: str = field(repr=False)
+    id: str = ""
+    aliases: tuple[str, ...] = field(default=(), repr=False)
+    descriptions: tuple[str, ...] = field(default=(), repr=False)
+    region: str | None = None
+    answer: Answer | None = None
+
+    def __post_init__(self) -> None:
+        # No message quotes an argument, since any of them may be the value in the wrong place.
+        name, kind = _text(self.name, "name"), _text(self.kind, "kind").lower()
+        if not name:
+            raise InputError("The name is empty.")
+        if kind not in KINDS:
+            raise InputError(f"Unknown kind. Use one of: {', '.join(KINDS)}.")
+        if self.answer not in (None, *get_args(Answer)):
+            raise InputError("The answer must be decoy or withhold.")
+        region = None if self.region is None else checked_region(self.region)
+        canonical = {
+            "name": name,
+            "kind": kind,
+            "value": KINDS[kind].parse(_require_text(self.value, "value"), Hints(region=region)),
+            "id": _text(self.id, "id"),
+            "aliases": _distinct(self.aliases, "aliases", besides=name),
+            "descriptions": _distinct(self.descriptions, "descriptions", besides=name),
+            "region": region,
+        }
+        for attribute, content in canonical.items():
+            object.__setattr__(self, attribute, content)
+
+    @property
+    def rules(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def person(self) -> str:
+        """The name as it is compared: case, Unicode form and spacing make no difference."""
+        return comparable(self.name)
+
+    def leaked_in(self, text: str) -> bool:
+        """Whether the text gives the value away, in any usual spelling or as a near miss."""
+        return self.rules.leaked_in(self.value, text)
+
+
+def tidy(text: str) -> str:
+    """The text on one line, without the invisible characters that copying and pasting leaves behind."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def comparable(text: str) -> str:
+    return tidy(unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
+
+
+def checked_region(region: str) -> str:
+    code = _text(region, "region").upper()
+    code = "GB" if code == "UK" else code
+    if code not in SUPPORTED_REGIONS:
+        raise InputError("Unknown region. Use a two-letter country code, such as US, GB or DE.")
+    return code
+
+
+def _require_text(content: object, what: str) -> str:
+    if not isinstance(content, str):
+        raise InputError(f"The {what} must be text, not {type(content).__name__}.")
+    return content
+
+
+def _text(content: object, what: str) -> str:
+    return tidy(_require_text(content, what))
+
+
+def _distinct(items: Iterable[str], what: str, besides: str) -> tuple[str, ...]:
+    kept: dict[str, str] = {}
+    for item in [items] if isinstance(items, str) else items:
+        text = _text(item, what)
+        if text and comparable(text) != comparable(besides):
+            kept.setdefault(comparable(text), text)
+    return tuple(kept.values())
