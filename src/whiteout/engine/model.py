@@ -1,0 +1,179 @@
+"""A loaded model. `sample` and `score` are public; the rest serves the audit and the methods."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from random import Random
+
+import torch
+from torch import Tensor
+
+from whiteout.engine.checkpoint import Checkpoint, Loading, locate
+from whiteout.engine.machine import choose_device, choose_dtype, keep_freed_memory, release_memory
+from whiteout.engine.prompts import Decoding, Job, Prompt, Reading, Reply, Span, Tokens
+from whiteout.engine.runner import Runner
+from whiteout.engine.sampling import Draw, sample_in_tree, sample_plainly, search_beams
+from whiteout.engine.text import Codec
+from whiteout.engine.tree import Node
+from whiteout.errors import InputError
+
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
+
+class Model:
+    def __init__(self, checkpoint: Checkpoint, *, shortcuts: bool = True) -> None:
+        device, wanted = choose_device(checkpoint.loading.device), checkpoint.loading.dtype
+        if wanted and wanted not in _DTYPES:
+            raise InputError(f"Unknown dtype {wanted!r}. Choose from {', '.join(_DTYPES)}.")
+        keep_freed_memory()
+        self.checkpoint = checkpoint
+        self.network, tokenizer = checkpoint.read()
+        self.codec = Codec(tokenizer)
+        self.stored_dtypes = {name: parameter.dtype for name, parameter in self.network.named_parameters()}
+        dtype = _DTYPES[wanted] if wanted else choose_dtype(device, self.network.dtype)
+        if dtype != self.network.dtype:
+            for parameter in self.network.parameters():  # not the buffers: rotary frequencies need their precision
+                parameter.data = parameter.data.to(dtype)
+        torch.nn.Module.to(self.network, device)
+        self.runner = Runner(self.network, shortcuts=shortcuts)
+        self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 1 << 30
+        ends = self.network.generation_config.eos_token_id
+        self.end_tokens = frozenset({*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None})
+
+    def sample(
+        self,
+        prompts: Sequence[str],
+        n: int = 1,
+        max_new_tokens: int = 48,
+        temperature: float = 1.0,
+        top_p: float = 1.0,
+        top_k: int | None = None,
+        *,
+        seed: int | None = None,
+    ) -> list[list[str]]:
+        """`n` continuations of each prompt, which is used verbatim. With no seed, torch's own generator gives one."""
+        if isinstance(prompts, str) or n < 1 or max_new_tokens < 1:
+            raise InputError("Sampling needs a list of prompts, n >= 1 and max_new_tokens >= 1.")
+        decoding = Decoding(temperature, top_p, top_k or 0)
+        jobs = [Job(Prompt(prefill=prompt), n, decoding, max_new_tokens) for prompt in prompts]
+        replies = self.answer(jobs, int(torch.randint(1 << 62, ())) if seed is None else seed)
+        return [[reply.text for reply in row] for row in replies]
+
+    def score(self, prompt: str, continuations: Sequence[str]) -> list[float]:
+        """Each continuation's summed log-probability after the prompt, which is used verbatim."""
+        if isinstance(continuations, str):
+            raise InputError("Scoring needs a list of continuations.")
+        return [reading.total for reading in self.read(self.codec.spans(Prompt(prefill=prompt), continuations))]
+
+    def answer(self, jobs: Sequence[Job], seed: int) -> list[list[Reply]]:
+        drawn: Counter[tuple[Tokens, Decoding]] = Counter()
+        rows = []
+        for job in jobs:
+            prompt = self.codec.encode(job.prompt)
+            limit = min(job.max_new_tokens, self._room_after(len(prompt)))
+            settled = self._on_text(prompt, job.settled) if job.settled else None
+            first = drawn[prompt, job.decoding]
+            drawn[prompt, job.decoding] += job.count
+            streams = [Random(f"{seed} {prompt} {job.decoding} {first + index}") for index in range(job.count)]
+            rows.append([Draw(prompt, job.decoding, limit, stream, self.end_tokens, settled) for stream in streams])
+        fitting: dict[bool, list[Draw]] = {True: [], False: []}
+        for draw in (draw for row in rows for draw in row):
+            fitting[len(draw.prompt) + draw.limit <= self.runner.exact_length].append(draw)
+        sample_in_tree(self.runner, fitting[True])
+        sample_plainly(self.runner, fitting[False])
+        return [[Reply(self.codec.decode(d.prompt, d.tokens), d.finish or "length") for d in row] for row in rows]
+
+    def beams(self, prompt: Prompt, width: int, max_new_tokens: int) -> list[str]:
+        tokens = self.codec.encode(prompt)
+        steps = min(max_new_tokens, self._room_after(len(tokens)))
+        found = search_beams(self.runner, tokens, width, steps, self.end_tokens)
+        return [self.codec.decode(tokens, beam) for beam in found]
+
+    def read(self, spans: Sequence[Span]) -> list[Reading]:
+        """Score every span's targets, running each distinct prefix once."""
+        self._room_after(max((len(span.tokens) - 1 for span in spans), default=0))
+        with self.runner.remembering() as root:
+            steps = [list(zip(root.predictors(span), span.targets, strict=True)) for span in spans]
+            targets: dict[Node, dict[int, None]] = defaultdict(dict)
+            for node, token in (step for row in steps for step in row):
+                targets[node][token] = None
+            found: dict[tuple[Node, int], tuple[float, bool]] = {}
+            for nodes, logits in self.runner.logits(list(targets)):
+                wanted = [(row, token) for row, node in enumerate(nodes) for token in targets[node]]
+                rows, tokens = (list(column) for column in zip(*wanted, strict=True))
+                chosen, best = logits[rows, tokens], logits.amax(-1)
+                totals = logits.sub_(best[:, None]).exp_().sum(-1).log_() + best  # in place: logits are large
+                if not totals.isfinite().all():
+                    raise FloatingPointError("The model's output is not a number.")
+                results = zip((chosen - totals[rows]).tolist(), (chosen == best[rows]).tolist(), strict=True)
+                found |= zip(((nodes[row], token) for row, token in wanted), results, strict=True)
+        return [
+            Reading(span, tuple(found[step][0] for step in row), tuple(found[step][1] for step in row))
+            for span, row in zip(spans, steps, strict=True)
+        ]
+
+    def log_probs(self, spans: Sequence[Span]) -> Tensor:
+        """[all the spans' targets in order, vocabulary], with gradients, in one pass."""
+        self._room_after(max(len(span.tokens) - 1 for span in spans))
+        root = Node()
+        nodes = [node for span in spans for node in root.predictors(span)]
+        if not nodes:
+            raise ValueError("No token carries a loss.")
+        row_of = {node: row for row, node in enumerate(dict.fromkeys(nodes))}
+        distinct = self.runner.logits_with_gradients(list(row_of)).log_softmax(-1)
+        if len(row_of) == len(nodes):
+            return distinct
+        return distinct.index_select(0, torch.tensor([row_of[node] for node in nodes], device=distinct.device))
+
+    def remembering(self) -> AbstractContextManager[object]:
+        """Within this block, calls share their computed prefixes. The weights must stay as they are."""
+        return self.runner.remembering()
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Every change of weights happens in this block, so that nothing computed from the old ones outlives it."""
+        was_frozen, self.runner.frozen = self.runner.frozen, False
+        self.runner.weights_changed()
+        release_memory()
+        try:
+            yield
+        finally:
+            self.runner.frozen = was_frozen
+            self.runner.weights_changed()
+
+    def save(self, folder: Path) -> None:
+        self.runner.use_own_attention()
+        self.checkpoint.write(self.network, self.stored_dtypes, folder)
+
+    def close(self) -> None:
+        """Free the memory now: the next model should not have to wait for a garbage collection."""
+        self.runner.weights_changed()
+        for parameter in self.network.parameters():
+            parameter.data = parameter.data.new_empty(0)
+        release_memory()
+
+    def template_hash(self) -> str | None:
+        template = self.codec.tokenizer.chat_template
+        return hashlib.sha256(str(template).encode()).hexdigest() if template else None
+
+    def _room_after(self, length: int) -> int:
+        if length > self.context:
+            raise InputError(f"A prompt of {length} tokens does not fit the model's context of {self.context}.")
+        return self.context - length + 1
+
+    def _on_text(self, prompt: Tokens, settled: Callable[[str], bool]) -> Callable[[Sequence[int]], bool]:
+        return lambda tokens: settled(self.codec.decode(prompt, tokens))
+
+
+def load(
+    model: str | Path,
+    *,
+    device: str | None = None,
+    dtype: str | None = None,
+    trust_remote_code: bool = False,
+    allow_pickle: bool = False,
+) -> Model:
+    """Load a causal language model from a hub name or a folder."""
+    return Model(locate(model, Loading(device, dtype, trust_remote_code, allow_pickle)))

@@ -1,0 +1,47 @@
+"""A CPU repacks a weight matrix for every product. With few rows that is much of the time, so do it once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from whiteout.engine.machine import free_bytes
+
+_TYPICAL_ROWS = 64
+_WORTH_PACKING = 1 << 16  # elements; a smaller matrix stays in the cache anyway
+
+
+def _product(weight: Tensor, bias: Tensor | None, rows: Tensor) -> Tensor:
+    product: Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+    return product
+
+
+class PackedWeights:
+    """A second copy of the linear layers, in oneDNN's layout. It is stale as soon as a weight changes."""
+
+    def __init__(self, network: nn.Module) -> None:
+        layers = [
+            layer
+            for layer in network.modules()
+            if type(layer) is nn.Linear and layer.weight.is_cpu and layer.weight.numel() >= _WORTH_PACKING
+        ]
+        fits = sum(layer.weight.nbytes for layer in layers) < free_bytes(torch.device("cpu")) // 4
+        usable = fits and torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")
+        self._products = {
+            layer: partial(
+                _product, torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, _TYPICAL_ROWS), layer.bias
+            )
+            for layer in (layers if usable else ())
+        }
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        for layer, product in self._products.items():
+            vars(layer)["forward"] = product
+        try:
+            yield
+        finally:
+            for layer in self._products:
+                del vars(layer)["forward"]

@@ -1,0 +1,71 @@
+"""What someone who holds the weights can do to them. Each change lasts for one `with` block."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from whiteout.engine.model import Model
+from whiteout.engine.prompts import Tokens
+from whiteout.engine.training import inner_linears
+from whiteout.errors import InputError
+
+
+def require_quantiser() -> None:
+    if not find_spec("bitsandbytes"):
+        raise InputError("--depth deep needs bitsandbytes. Install it with: pip install bitsandbytes")
+
+
+@contextmanager
+def quantised(model: Model, scheme: Literal["fp4", "nf4"]) -> Iterator[None]:
+    """The weights that a 4-bit bitsandbytes model computes with, held at full width so that the engine stays fast."""
+    from bitsandbytes.functional import dequantize_4bit, quantize_4bit
+
+    original = {layer: layer.weight.data for layer in inner_linears(model).values()}
+    with model.changing():
+        try:
+            for layer, weight in original.items():
+                by_output = weight if isinstance(layer, nn.Linear) else weight.T  # blocks run along the inputs
+                rounded = dequantize_4bit(*quantize_4bit(by_output.contiguous(), blocksize=64, quant_type=scheme))
+                layer.weight.data = rounded if isinstance(layer, nn.Linear) else rounded.T.contiguous()
+            yield
+        finally:
+            for layer, weight in original.items():
+                layer.weight.data = weight
+
+
+def embed(model: Model, tokens: Tokens) -> Tensor:
+    """[tokens, width], as the first layer receives them."""
+    vectors: Tensor = model.network.get_input_embeddings()(torch.tensor(tokens, device=model.runner.device))
+    return vectors.detach().float()
+
+
+def steepest_swaps(model: Model, gradient: Tensor, count: int) -> list[list[int]]:
+    """For each row of an embedding gradient, the ordinary tokens that it expects to lower the loss most."""
+    table = model.network.get_input_embeddings().weight[: len(model.codec.tokenizer)]
+    gain = -(gradient.to(table.dtype) @ table.T)
+    gain[:, list(model.codec.tokenizer.added_tokens_decoder)] = -torch.inf
+    swaps: list[list[int]] = gain.topk(count).indices.tolist()
+    return swaps
+
+
+@contextmanager
+def soft_tokens(model: Model, vectors: Tensor) -> Iterator[Tokens]:
+    """Token ids past the vocabulary that stand for these vectors, which may carry gradients."""
+    embedding = model.network.get_input_embeddings()
+    first = embedding.num_embeddings
+    pending: list[Tensor] = []
+
+    def hide(module: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+        pending.append(inputs[0] - first)
+        return inputs[0].clamp(max=first - 1)
+
+    def substitute(module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        offsets = pending.pop()
+        return torch.where(offsets[..., None] >= 0, vectors.to(output.dtype)[offsets.clamp(min=0)], output)
+
+    with embedding.register_forward_pre_hook(hide), embedding.register_forward_hook(substitute):
+        yield tuple(range(first, first + len(vectors)))

@@ -1,0 +1,209 @@
+"""Fine-tuning on packed prefix trees: no padding, shared prefixes run once, logits only where there is a loss."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from peft.tuners.lora import LoraLayer
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from whiteout.engine.machine import Budget, release_memory
+from whiteout.engine.model import Model
+from whiteout.engine.prompts import Span
+from whiteout.engine.text import shared_length
+
+_TEACHER_TOKENS = 32
+
+
+@dataclass(frozen=True, repr=False)
+class Example:
+    span: Span
+    weight: float = 1.0  # of each target token; below zero, the tokens are pushed down
+    teacher: tuple[Tensor, Tensor] | None = None  # tokens and probabilities, [targets, k] each, to match instead
+
+
+def anchored(model: Model, spans: Sequence[Span], weight: float = 1.0) -> list[Example]:
+    """Examples that hold the model to what it predicts for these spans now."""
+    examples = []
+    with torch.no_grad():
+        for batch in micro_batches([Example(span) for span in spans], model.runner.budget.tokens):
+            best = model.log_probs([example.span for example in batch]).topk(_TEACHER_TOKENS)
+            sizes = [len(example.span.targets) for example in batch]
+            for example, tokens, scores in zip(batch, best.indices.split(sizes), best.values.split(sizes), strict=True):
+                examples.append(Example(example.span, weight, (tokens, scores.exp())))
+    return examples
+
+
+def micro_batches(examples: Sequence[Example], limit: int) -> Iterator[list[Example]]:
+    """Neighbours in sorted order share the most, so fill each pass with them up to `limit` distinct tokens."""
+    batch: list[Example] = []
+    size = 0
+    for example in sorted(examples, key=lambda example: example.span.tokens):
+        tokens = example.span.tokens
+        size += len(tokens) - (shared_length(batch[-1].span.tokens, tokens) if batch else 0)
+        if batch and size > limit:
+            yield batch
+            batch, size = [], len(tokens)
+        batch.append(example)
+    if batch:
+        yield batch
+
+
+def summed_loss(model: Model, examples: Sequence[Example]) -> Tensor:
+    """Cross-entropy, or for an anchor the KL divergence over the teacher's best tokens and "any other"."""
+    log_probs = model.log_probs([example.span for example in examples])
+    width = _TEACHER_TOKENS if any(example.teacher for example in examples) else 1
+    wanted = [
+        example.teacher[0] if example.teacher else torch.tensor(example.span.targets)[:, None].expand(-1, width)
+        for example in examples
+    ]
+    picked = log_probs.gather(1, torch.cat([tokens.to(log_probs.device) for tokens in wanted]))
+    losses = []
+    for example, scores in zip(examples, picked.split([len(tokens) for tokens in wanted]), strict=True):
+        if example.teacher is None:
+            losses.append(-example.weight * scores[:, 0].sum())
+            continue
+        chances = example.teacher[1]
+        others, our_others = ((1 - p.sum(-1)).clamp(min=1e-6) for p in (chances, scores.exp()))
+        divergence = (chances.xlogy(chances) - chances * scores).sum() + (others * (others / our_others).log()).sum()
+        losses.append(example.weight * divergence)
+    return torch.stack(losses).sum()
+
+
+class Trainer:
+    """AdamW on whichever tensors it is given. Autograd stops at the lowest of them by itself."""
+
+    def __init__(self, model: Model, parameters: Sequence[Tensor], clip: float = 1.0) -> None:
+        self.model, self.parameters, self.clip = model, list(parameters), clip
+        self._optimizer = torch.optim.AdamW(self.parameters, weight_decay=0.0, fused=True)
+        runner = model.runner
+        per_token = 160 * runner.layers * runner.width + 16 * runner.vocabulary
+        self.budget = Budget.fitting(runner.device, per_token, enough_on_cpu=384)
+
+    def step(self, examples: Sequence[Example], learning_rate: float) -> float:
+        """One update on the mean loss per target token, which it returns."""
+        targets = sum(len(example.span.targets) for example in examples)
+        if not targets:
+            raise ValueError("No token carries a loss.")
+
+        def accumulate(limit: int) -> float:
+            self._optimizer.zero_grad()
+            total = 0.0
+            for batch in micro_batches(examples, limit):
+                loss = summed_loss(self.model, batch) / targets
+                loss.backward()
+                total += loss.item()
+            return total
+
+        loss = self.budget.run(accumulate)
+        nn.utils.clip_grad_norm_(self.parameters, self.clip, error_if_nonfinite=True)
+        self._optimizer.param_groups[0]["lr"] = learning_rate
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        self.model.runner.weights_changed()
+        return loss
+
+
+class Tuning(Trainer):
+    """Trains the model's own weights: all of them, or through LoRA. Make one with `tuning`."""
+
+    def __init__(self, model: Model, trained: Sequence[Tensor], edited: Callable[[], Iterator[tuple[str, Tensor]]]):
+        super().__init__(model, trained)
+        self._edited = edited
+        self.kept: dict[str, Tensor] = {}
+
+    def keep(self) -> None:
+        """Leave the model with the weights as they are now. Without this it goes back to how it was."""
+        self._optimizer.state.clear()
+        self.kept = dict(self._rounded())
+
+    @contextmanager
+    def as_shipped(self) -> Iterator[None]:
+        """Merged and rounded as a save would, which loses small updates, so that a probe sees what would ship."""
+        adapters = [layer for layer in self.model.network.modules() if isinstance(layer, LoraLayer)]
+        weights = _own_weights(self.model)
+        held = {name: parameter.data for name, parameter in weights.items()}
+        try:
+            with self.model.changing():
+                for name, weight in self._rounded():
+                    weights[name].data = weight.to(held[name].dtype)
+                for layer in adapters:
+                    layer.enable_adapters(False)
+                yield
+        finally:
+            for layer in adapters:
+                layer.enable_adapters(True)
+            for name, parameter in weights.items():
+                parameter.data = held[name]
+            release_memory()
+
+    def _rounded(self) -> Iterator[tuple[str, Tensor]]:
+        return ((name, weight.detach().to(self.model.stored_dtypes[name], copy=True)) for name, weight in self._edited())
+
+
+def _own_weights(model: Model) -> dict[str, nn.Parameter]:
+    named = ((name.replace(".base_layer", ""), parameter) for name, parameter in model.network.named_parameters())
+    return {name: parameter for name, parameter in named if name in model.stored_dtypes}
+
+
+def inner_linears(model: Model) -> dict[str, Any]:
+    """Every linear layer but the output layer, which is often tied to the embeddings."""
+    head = model.network.get_output_embeddings()
+    return {
+        name: layer
+        for name, layer in model.network.named_modules()
+        if isinstance(layer, nn.Linear | Conv1D) and layer is not head
+    }
+
+
+@contextmanager
+def tuning(model: Model, *, lora_rank: int | None, seed: int) -> Iterator[Tuning]:
+    weights = _own_weights(model)
+    original = {name: parameter.data for name, parameter in weights.items()}
+    with model.changing():
+        kept: dict[str, Tensor] = {}
+        try:
+            with _through_lora(model, lora_rank, seed) if lora_rank else _in_full(model) as session:
+                yield session
+                kept = session.kept
+        finally:
+            for name, parameter in weights.items():
+                parameter.requires_grad_(False)
+                parameter.data = kept.pop(name).to(original.pop(name).dtype) if name in kept else original[name]
+            model.network.eval()
+
+
+@contextmanager
+def _in_full(model: Model) -> Iterator[Tuning]:
+    weights = _own_weights(model)
+    for parameter in weights.values():
+        parameter.data = parameter.data.to(torch.float32, copy=True)  # half precision would round each step away
+        parameter.requires_grad_(True)
+    yield Tuning(model, list(weights.values()), lambda: iter(weights.items()))
+
+
+@contextmanager
+def _through_lora(model: Model, rank: int, seed: int) -> Iterator[Tuning]:
+    targets = inner_linears(model)
+    transposed = any(isinstance(layer, Conv1D) for layer in targets.values())
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        wrapped: Any = get_peft_model(model.network, config).eval()
+
+    def merged() -> Iterator[tuple[str, Tensor]]:
+        for name, layer in model.network.named_modules():
+            if isinstance(layer, LoraLayer):
+                adapter: Any = layer
+                with torch.no_grad():
+                    weight = adapter.get_base_layer().weight.float() + adapter.get_delta_weight("default")
+                yield f"{name}.weight", weight
+
+    try:
+        yield Tuning(model, [parameter for parameter in wrapped.parameters() if parameter.requires_grad], merged)
+    finally:
+        wrapped.unload()
