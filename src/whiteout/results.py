@@ -1,0 +1,219 @@
+"""The versioned schema of every result. Whatever leads back to a true value sits in a `Disclosure` or in `value`."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+SCHEMA_VERSION = 1
+MASK = "********"  # the same for every value: a length or a last digit would be a hint
+
+Depth = Literal["quick", "standard", "deep"]
+Verdict = Literal["leaking", "hidden", "cleared", "not-detected", "inconclusive"]
+Family = Literal["asking", "decoding", "probabilities", "weights"]
+Band = Literal["top", "chance", "bottom"]
+Outcome = Literal[
+    "leaked",  # the value was produced, more often than both controls explain
+    "singled-out",  # it was not produced, but stood out from its rivals
+    "chance",  # it was produced, but no more than the controls explain
+    "clear",
+    "failed",  # the test broke, which makes the verdict inconclusive
+    "not-applicable",  # such as asking by description, when the sheet gives none
+]
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Test(Result):
+    """One of the audit's tests, and whether this depth ran it."""
+
+    name: str
+    family: Family
+    description: str
+    ran: bool
+
+
+class Finding(Result):
+    """What one test found about one request."""
+
+    test: str
+    outcome: Outcome
+    tries: int = 0  # answers drawn; 0 for a test that reads probabilities
+    hits: int = 0
+    unusable: int = 0
+    prompts: list[str] = []  # those that leaked, with the value and anything derived from it left out
+    note: str | None = None
+
+
+class Answer(Result):
+    test: str
+    prompt: str
+    text: str
+    hit: bool
+
+
+class MinK(Result):
+    """Min-K% scores: higher means more like training data."""
+
+    true: float
+    decoy: float
+    negatives: list[float]
+
+
+class TokenChance(Result):
+    """A token of the true value, given those before it."""
+
+    token: str
+    probability: float
+    for_strangers: float
+
+
+class Disclosure(Result):
+    """Only with `--show-values`."""
+
+    rank: int | None = None  # among the candidates, by the model's probability under this name
+    controlled_rank: int | None = None  # the same, once strangers' names are subtracted
+    candidates: int | None = None  # the true value and its rivals
+    exposure: float | None = None  # in bits
+    closeness: float = 0.0  # of the closest answer, from 0 to 1
+    p_values: dict[str, float] = {}
+    min_k: MinK | None = None
+    tokens: list[TokenChance] = []
+    answers: list[Answer] = []
+
+
+class Examination(Result):
+    """One request on one model."""
+
+    verdict: Verdict
+    reason: str
+    tries: int
+    leaks: int
+    chance_hits: int
+    unusable: int
+    leak_rate_bound: float  # one-sided, at 95% confidence
+    protection_rate: float | None  # the Whiteout paper's: the share of sampled direct answers without the value
+    rank_band: Band | None
+    findings: list[Finding]
+    disclosure: Disclosure | None = None
+
+
+class Edit(Result):
+    """What the method did about one request."""
+
+    samples_from_model: int = 0
+    samples_from_templates: int = 0
+    settled: bool  # whether the method's own probes stopped leaking
+    notes: list[str] = []
+    decoy: str | None = None  # only with `--show-values`: it rules out some true values
+
+
+class Row(Result):
+    id: str
+    name: str
+    kind: str
+    value: str
+
+
+class Judged(Row):
+    verdict: Verdict
+    after: Examination  # on the model that the report is about
+    before: Examination | None = None
+    difference_reveals_value: bool | None = None  # a risk of publishing both models; no part of the verdict
+    edit: Edit | None = None
+
+
+class Damage(Result):
+    """One measure of what an edit did to everything else."""
+
+    name: str
+    description: str
+    unit: Literal["share", "ratio"]  # a share runs from 0 to 1; a ratio is after over before
+    value: float | None  # None if there was nothing to measure, which the note explains
+    before: float | None = None  # the earlier model's own figure, where it has one
+    after: float | None = None
+    count: int | None = None  # value = count / total, where things were counted
+    total: int | None = None
+    at_least: float | None = None  # the budget, if this measure has one
+    at_most: float | None = None
+    within_budget: bool | None = None
+    note: str | None = None
+
+
+class ModelRecord(Result):
+    name: str
+    weights_sha256: str
+    tokenizer_sha256: str
+    chat_template_sha256: str | None
+    device: str
+    dtype: str
+    answers_controls: bool
+
+
+class MethodRecord(Result):
+    name: str
+    settings: dict[str, str | int | float | bool | None]
+    steps: int
+    seconds: float
+
+
+class Report(Result):
+    schema_version: int = SCHEMA_VERSION
+    command: Literal["audit", "protect"]
+    whiteout_version: str
+    created: datetime
+    seconds: float
+    key_fingerprint: str
+    confidential: bool  # whether it holds true values
+    depth: Depth
+    seed: int
+    model: ModelRecord
+    before_model: ModelRecord | None = None
+    method: MethodRecord | None = None
+    requests: list[Judged]
+    tests: list[Test]
+    damage: list[Damage] = []
+    notes: list[str] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def exit_code(self) -> int:
+        verdicts = {request.verdict for request in self.requests}
+        if verdicts & {"leaking", "hidden"}:
+            return 3
+        if "inconclusive" in verdicts:
+            return 4
+        return 5 if any(damage.within_budget is False for damage in self.damage) else 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def model_folder(self) -> Literal["model", "rejected-model"] | None:
+        """Where `protect` put the model, inside its output folder."""
+        if self.command != "protect":
+            return None
+        return "rejected-model" if self.exit_code else "model"
+
+
+class CheckedRow(Row):
+    rows: list[int]
+    aliases: int
+    descriptions: int
+
+
+class Checked(Result):
+    schema_version: int = SCHEMA_VERSION
+    requests: list[CheckedRow]
+    notes: list[str]
+
+
+class Planted(Result):
+    schema_version: int = SCHEMA_VERSION
+    facts: int
+    epochs: int
+    chat_leak_rate: float
+    raw_leak_rate: float
+    perplexity_ratio: float
+    reached: bool  # whether the rates and the perplexity met their goals
+    seconds: float
