@@ -1,0 +1,129 @@
+"""Parses the command line, runs the command, and turns its result or its refusal into output and an exit code."""
+
+import inspect
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from whiteout import progress
+from whiteout.cli import commands
+from whiteout.cli.config import read_config
+from whiteout.cli.endings import say
+from whiteout.cli.flags import flags_for, validated
+from whiteout.cli.refusals import refusal_of
+from whiteout.errors import InputError
+from whiteout.report import to_json
+
+_HELP = "Make a language model stop giving away a person's details, and show evidence that it has."
+_EXITS = (
+    "Exit codes: 0 every request passed, 1 a crash, 2 bad input, 3 leaking or hidden, 4 inconclusive, "
+    "5 too much damage."
+)
+
+Config = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read options from TOML. Flags win.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """A parsed command. It runs outside typer, which would turn some errors into exit codes of its own."""
+
+    run: Callable[[], commands.Output]
+    as_json: bool
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with 1, which here means a crash."""
+        raise BrokenPipeError
+
+
+def run(arguments: list[str]) -> int:
+    # Until the arguments have been parsed, this is the only way to know how to refuse them.
+    as_json = "--json" in arguments
+    try:
+        job = typer.main.get_command(_app()).main(arguments or ["--help"], "whiteout", standalone_mode=False)
+        if not isinstance(job, _Job):
+            return int(job)
+        as_json = job.as_json
+        # Whatever a library or a model's own code prints must not end up in the result.
+        with redirect_stdout(sys.stderr), progress.showing():
+            output = job.run()
+        with _printing():
+            if as_json:
+                sys.stdout.write(to_json(output.result))
+            else:
+                _Console(markup=False, emoji=False, highlight=False).print(output.view, crop=False)
+        return output.exit_code
+    except (InputError, OSError, typer.TyperException) as error:
+        refusal = refusal_of(error)
+    say(refusal.text)
+    if as_json:
+        with _printing():
+            sys.stdout.write(to_json(refusal))
+    return 2
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        help=_HELP, epilog=_EXITS, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback()(_root)
+    for command in (commands.demo, commands.check, commands.audit, commands.protect):
+        _add(app, command)
+    research = typer.Typer(help="Make models to experiment on.")
+    _add(research, commands.plant)
+    app.add_typer(research, name="research")
+    return app
+
+
+def _add(app: typer.Typer, command: Callable[..., commands.Output]) -> None:
+    """Gives typer the command's own arguments, a flag for each of its options, and the flags that all commands take."""
+    *arguments, last = inspect.signature(command).parameters.values()
+    options = last.annotation
+
+    def parsed(*, config: Config = None, as_json: Json = False, **values: Any) -> _Job:
+        positional = [values.pop(argument.name) for argument in arguments]
+        flags = {name: value for name, value in values.items() if value is not None}
+        chosen = validated(options, (read_config(config, options) if config else {}) | flags)
+        return _Job(lambda: command(*positional, options=chosen), as_json)
+
+    *shared, _ = inspect.signature(parsed).parameters.values()
+    parsed.__signature__ = inspect.Signature([*arguments, *flags_for(options), *shared])  # type: ignore[attr-defined]
+    app.command(command.__name__, help=command.__doc__)(parsed)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"whiteout {version('whiteout')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """Neither a narrow encoding nor a reader that left early, as `head` does, may cost a run its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would change the exit code when that failed too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise

@@ -1,0 +1,151 @@
+"""Results as a terminal shows them, laid out for 80 columns. All text passes through `_text`, so none is markup."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.segment import Segment, Segments
+from rich.table import Column, Table
+from rich.text import Text
+
+from whiteout.report import phrases, summary
+from whiteout.report.text import printable
+from whiteout.results import MASK, Checked, CheckedRow, Judged, Planted, Report
+
+_STYLES = {
+    "leaking": "bold red",
+    "hidden": "bold yellow",
+    "inconclusive": "bold magenta",
+    "cleared": "green",
+    "not-detected": "green",
+    "over budget": "bold red",
+    "within budget": "green",
+}
+
+
+def of_checked(checked: Checked) -> RenderableType:
+    columns = {
+        "Row": [", ".join(map(str, request.rows)) for request in checked.requests],
+        "Id": [request.id for request in checked.requests],
+        "Name": [request.name for request in checked.requests],
+        "Kind": [request.kind for request in checked.requests],
+        "Value": [request.value for request in checked.requests],
+        "Also known by": [_other_names(request) for request in checked.requests],
+    }
+    ending = f"{phrases.counted(len(checked.requests), 'request')}, and no problems."
+    if any(request.value == MASK for request in checked.requests):
+        ending += " Add --show-values to see the values."
+    return _spaced([_table(columns)], _notes(checked.notes), [_text(ending)])
+
+
+def of_report(report: Report, out: Path | None) -> RenderableType:
+    warning = [_text("Confidential: this output holds true values.", "bold red")] if report.confidential else []
+    verdict = _text(summary.headline(report), "bold red" if report.exit_code else "bold green")
+    risk = summary.difference_risk(report)
+    return _spaced(
+        warning,
+        [_verdicts(report)],
+        list(_reasons(report)),
+        [_damage(report)] if report.damage else [],
+        _notes(report.notes),
+        [verdict, _text(" ".join(summary.sentences(report))), *([_text(risk)] if risk else [])],
+        _places(report, out) if out else [],
+    )
+
+
+def of_planted(planted: Planted, out: Path) -> RenderableType:
+    work = f"{phrases.counted(planted.facts, 'fact')} for {phrases.counted(planted.epochs, 'epoch')}"
+    columns = {
+        "Measure": ["Questions that leak in chat", "Questions that leak as raw text", "Perplexity"],
+        "Result": [
+            phrases.percent(planted.chat_leak_rate),
+            phrases.percent(planted.raw_leak_rate),
+            phrases.change(planted.perplexity_ratio),
+        ],
+    }
+    outcome = _text("The goals were met.", "green") if planted.reached else _text("The goals were missed.", "bold red")
+    return _spaced(
+        [_table(columns)],
+        [_text(f"Trained on {work}, in {phrases.duration(planted.seconds)}."), outcome],
+        [_place("Model", out / "model")],
+    )
+
+
+def _verdicts(report: Report) -> Table:
+    requests = report.requests
+    compared = any(request.before for request in requests)
+    return _table(
+        {
+            "Name": _labels(requests),
+            "Kind": [request.kind for request in requests],
+            "Value": [request.value if report.confidential else "" for request in requests],
+            "Leaks before": [phrases.leaks(request.before) if request.before else "" for request in requests],
+            "Leaks after" if compared else "Leaks": [phrases.leaks(request.after) for request in requests],
+            "Rank": [request.after.rank_band or "" for request in requests],
+            "Verdict": [request.verdict for request in requests],
+        }
+    )
+
+
+def _labels(requests: list[Judged]) -> list[str]:
+    """An id takes room, so it appears only where the name and the kind do not tell two requests apart."""
+    counts = Counter((request.name, request.kind) for request in requests)
+    return [f"{each.name} ({each.id})" if counts[each.name, each.kind] > 1 else each.name for each in requests]
+
+
+def _reasons(report: Report) -> Iterator[Text]:
+    for label, request in zip(_labels(report.requests), report.requests, strict=True):
+        if request.verdict not in summary.PASSING:
+            yield Text.assemble(_text(f"{label}, {request.kind}: ", "bold"), _text(request.after.reason))
+
+
+def _damage(report: Report) -> Table:
+    return _table(
+        {
+            "Damage": [phrases.title(damage) for damage in report.damage],
+            "Result": [phrases.measured(damage) for damage in report.damage],
+            "Budget": [phrases.budget(damage) for damage in report.damage],
+            "Standing": [phrases.standing(damage) if phrases.budget(damage) else "" for damage in report.damage],
+        }
+    )
+
+
+def _other_names(request: CheckedRow) -> str:
+    aliases = f"{request.aliases} {'alias' if request.aliases == 1 else 'aliases'}" if request.aliases else ""
+    descriptions = phrases.counted(request.descriptions, "description") if request.descriptions else ""
+    return ", ".join(filter(None, [aliases, descriptions]))
+
+
+def _notes(notes: list[str]) -> list[Text]:
+    return [_text(f"Note: {note}") for note in notes]
+
+
+def _places(report: Report, out: Path) -> list[Segments]:
+    model = [_place("Model", out / report.model_folder)] if report.model_folder else []
+    return [*model, _place("Report", out / "report.html")]
+
+
+def _place(label: str, path: Path) -> Segments:
+    """Never wrapped, so that the path can be copied."""
+    return Segments([Segment(f"{label + ':':<8}{printable(str(path))}\n")])
+
+
+def _table(columns: dict[str, list[str]]) -> Table:
+    """Empty columns are left out. A long cell folds, since a cut-off name or id could be mistaken for another."""
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    headings = (Column(heading, overflow="fold") for heading in filled)
+    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in zip(*filled.values(), strict=True):
+        table.add_row(*(_text(cell, _STYLES.get(cell, "")) for cell in row))
+    return table
+
+
+def _spaced(*blocks: Iterable[RenderableType]) -> Group:
+    lines = [line for block in blocks if block for line in (Text(), *block)]
+    return Group(*lines[1:])
+
+
+def _text(content: str, style: str = "") -> Text:
+    return Text(printable(content), style=style)

@@ -1,0 +1,6 @@
+"""Results in; JSON, CSV and HTML out. Nothing here knows about models, and nothing here judges."""
+
+from whiteout.report.files import write_report
+from whiteout.report.json_text import to_json
+
+__all__ = ["to_json", "write_report"]

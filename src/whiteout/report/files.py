@@ -1,0 +1,21 @@
+"""Puts the three files into a folder. Publishing that folder whole is the caller's job."""
+
+import os
+from pathlib import Path
+
+from whiteout.report.json_text import to_json
+from whiteout.report.page import to_html
+from whiteout.report.status import to_csv
+from whiteout.results import Report
+
+
+def write_report(report: Report, folder: Path) -> None:
+    """Writes report.json, report.html and status.csv into an existing folder, owner-only if they hold true values."""
+    texts = {"report.json": to_json(report), "report.html": to_html(report), "status.csv": to_csv(report)}
+    mode = 0o600 if report.confidential else 0o666
+    for name, text in texts.items():
+        path = folder / name
+        # Only a new file takes the mode, and it has it from birth, before anybody else can open it.
+        path.unlink(missing_ok=True)
+        with open(path, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
+            file.write(text.encode())
