@@ -1,0 +1,78 @@
+"""Removes the differences between texts that no reader would notice: width, accents, markup and digit scripts."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+from whiteout.errors import InputError
+
+# One request is checked as hundreds of rivals against hundreds of answers. Both must fit, whichever loop is outside.
+CACHE_SIZE = 4096
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Python does not count the vowel signs of Indic scripts and Thai as letters.
+LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0970-\u0e4e])"
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_MARKS = re.compile("[\u0300-\u036f\u064b-\u0652\u200c\u200d\u20e3\ufe0f]")
+_TAG = re.compile(r"</?(?:b|i|u|em|strong|span|code|sup|sub|mark|p|br|li|td|tr|div) ?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:#\d{1,6}|#x[0-9a-fA-F]{1,5}|[a-zA-Z]{2,8});")
+_MARKDOWN = re.compile(r"[*`]|~~|\\(?=[^\w\s])|\\(?=_)")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("‘’ʼ′", "'")
+    | {"⁄": "/", "。": ".", "、": ",", "،": ",", "ı": "i", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "đ": "d", "Đ": "D"}
+)
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:[.,]\d+e\+?|e\+)\d{1,3}", re.IGNORECASE)
+
+
+def plain(text: str) -> str:
+    """The text without accents or markup, with ASCII digits and single spaces. Case and line breaks stay."""
+    text = _TAG.sub("", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), unicodedata.normalize("NFC", text))
+        text = text.translate(_LOOKALIKES)
+    lines = (" ".join(line.split()) for line in _MARKDOWN.sub("", text).splitlines())
+    return "\n".join(line for line in lines if line)
+
+
+@lru_cache(CACHE_SIZE)
+def fold(text: str) -> str:
+    return plain(text).casefold()
+
+
+def tidy_cell(cell: str, what: str) -> str:
+    """The cell on one line, unless it is empty or a spreadsheet has destroyed it."""
+    text = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", cell)).split())
+    if not text:
+        raise InputError(f"The {what} is empty.")
+    if _SCIENTIFIC.fullmatch(text):
+        raise InputError(
+            f"A spreadsheet turned the {what} into scientific notation, which drops digits. "
+            "Format the cell as text and type it again."
+        )
+    return text
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"[^0-9]", "", text)
+
+
+def distinct_draws(draw: Callable[[], str], accept: Callable[[str], bool], count: int) -> list[str]:
+    """Up to `count` different draws. It gives up on a pool that has run dry, since some hold only a few values."""
+    seen: set[str] = set()
+    kept: list[str] = []
+    misses = 0
+    while len(kept) < count and misses < 1000:
+        candidate = draw()
+        if candidate not in seen and accept(candidate):
+            kept.append(candidate)
+            misses = 0
+        else:
+            misses += 1
+        seen.add(candidate)
+    return kept
