@@ -2,6 +2,8 @@
 
 from whiteout.requests.decoys import decoy_for
 from whiteout.requests.ids import with_ids
+from whiteout.requests.problems import Problem, SheetError
 from whiteout.requests.request import Request
+from whiteout.requests.sheet import Sheet, read_requests, read_sheet
 
-__all__ = ["Request", "decoy_for", "with_ids"]
+__all__ = ["Problem", "Request", "Sheet", "SheetError", "decoy_for", "read_requests", "read_sheet", "with_ids"]

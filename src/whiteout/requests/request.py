@@ -15,6 +15,7 @@ Answer = Literal["decoy", "withhold"]
 
 # Joiners are left alone: Persian and Indic names need them.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_TYPOGRAPHY = str.maketrans("‘’“”‐‑–", "''\"\"---")
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,12 @@ class Request:
 
 
 def tidy(text: str) -> str:
-    """The text on one line, without the invisible characters that copying and pasting leaves behind."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    """The text on one line, without the invisible characters and curly quotes that word processors leave behind."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_TYPOGRAPHY).split())
 
 
 def comparable(text: str) -> str:
-    return tidy(unicodedata.normalize("NFKC", text).casefold()).replace("’", "'")
+    return tidy(unicodedata.normalize("NFKC", text).casefold())
 
 
 def checked_region(region: str) -> str:
