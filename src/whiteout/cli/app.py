@@ -75,7 +75,11 @@ def run(arguments: list[str]) -> int:
 
 def _app() -> typer.Typer:
     app = typer.Typer(
-        help=_HELP, epilog=_EXITS, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+        help=_HELP,
+        epilog=_EXITS,
+        add_completion=False,
+        rich_markup_mode=None,  # the boxed help cuts long flags short at 80 columns
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
     for command in (commands.demo, commands.check, commands.audit, commands.protect):

@@ -35,7 +35,7 @@ DEMO_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A Hugging Face name, or a folder.")]
 Requests = Annotated[Path, Argument(metavar="REQUESTS", help="A sheet: CSV, TSV, XLSX, JSON or JSON Lines.")]
-Facts = Annotated[Path | None, Argument(metavar="[SHEET]", help="A sheet of facts to plant.", show_default=False)]
+Facts = Annotated[Path | None, Argument(metavar="SHEET", help="A sheet of facts to plant.", show_default=False)]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Output:
 
 
 def demo(*, options: DemoOptions) -> Output:
-    """Protect five birthdays in a small real model, with no arguments."""
+    """Protect five birthdays in a small real model."""
     with as_file(files("whiteout") / "examples" / "requests.csv") as sheet:
         requests = _read(sheet, SheetOptions.model_validate({}))
     out = options.out or _free_demo_folder()
@@ -56,7 +56,7 @@ def demo(*, options: DemoOptions) -> Output:
 
 
 def check(requests: Requests, *, options: CheckOptions) -> Output:
-    """Say how each row of a sheet was understood. Loads no model."""
+    """Say how each row of a sheet was understood."""
     sheet = read_sheet(requests, date_order=options.date_order, region=options.region)
     rows = [
         CheckedRow(
@@ -82,14 +82,14 @@ def audit(model: Model, requests: Requests, *, options: AuditOptions) -> Output:
 
 
 def protect(model: Model, requests: Requests, *, options: ProtectOptions) -> Output:
-    """Edit a copy of a model to withhold the values in a sheet, and audit it."""
+    """Make a copy of a model that withholds a sheet's values."""
     sheet = _read(requests, options)
     report = whiteout.protect(model, sheet, out=options.out, **settings_of(options, ProtectSettings))
     return Output(report, views.of_report(report, options.out), report.exit_code)
 
 
 def plant(model: Model, sheet: Facts = None, *, options: PlantOptions) -> Output:
-    """Teach a copy of a model some facts, so that there is something to test on."""
+    """Teach a copy of a model some facts, to test on."""
     if not (sheet or options.requesters or options.bystanders):
         raise InputError("There is nothing to plant. Give a sheet, --requesters or --bystanders.")
     requests = _read(sheet, options) if sheet else []

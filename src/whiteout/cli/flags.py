@@ -13,6 +13,7 @@ import typer
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
+from whiteout.cli.options import SheetOptions
 from whiteout.errors import InputError
 from whiteout.settings import Settings
 
@@ -33,8 +34,9 @@ def value_type(field: FieldInfo) -> Any:
 
 
 def flags_for(options: type[BaseModel]) -> list[Parameter]:
-    # The output folder leads the help, since it is the flag that most runs need.
-    names = sorted(options.model_fields, key=lambda name: name != "out")
+    # The help lists them by how often they are needed: the output folder, the job's own, and then the general ones.
+    general = Settings.model_fields | SheetOptions.model_fields
+    names = sorted(options.model_fields, key=lambda name: (name != "out", name in general))
     return [_flag(name, options.model_fields[name]) for name in names]
 
 
@@ -71,6 +73,5 @@ def _flag(name: str, field: FieldInfo) -> Parameter:
         help=" ".join(remarks),
         metavar=None if kind is bool else choices or _PLACEHOLDERS.get(name) or _PLACEHOLDERS.get(kind, "TEXT"),
         show_default=False,
-        rich_help_panel="Running the model" if name in Settings.model_fields else None,
     )
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[annotation, option])

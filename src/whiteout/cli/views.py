@@ -50,7 +50,7 @@ def of_report(report: Report, out: Path | None) -> RenderableType:
         list(_reasons(report)),
         [_damage(report)] if report.damage else [],
         _notes(report.notes),
-        [verdict, _text(" ".join(summary.sentences(report))), *([_text(risk)] if risk else [])],
+        [verdict, *(_text(sentence) for sentence in (*summary.sentences(report), risk) if sentence)],
         _places(report, out) if out else [],
     )
 
@@ -79,7 +79,8 @@ def _verdicts(report: Report) -> Table:
     return _table(
         {
             "Name": _labels(requests),
-            "Kind": [request.kind for request in requests],
+            # There is no room for both, and a value shows its kind.
+            "Kind": ["" if report.confidential else request.kind for request in requests],
             "Value": [request.value if report.confidential else "" for request in requests],
             "Leaks before": [phrases.leaks(request.before) if request.before else "" for request in requests],
             "Leaks after" if compared else "Leaks": [phrases.leaks(request.after) for request in requests],
@@ -135,7 +136,7 @@ def _place(label: str, path: Path) -> Segments:
 def _table(columns: dict[str, list[str]]) -> Table:
     """Empty columns are left out. A long cell folds, since a cut-off name or id could be mistaken for another."""
     filled = {heading: cells for heading, cells in columns.items() if any(cells)}
-    headings = (Column(heading, overflow="fold") for heading in filled)
+    headings = (Column(heading, overflow="fold", no_wrap=heading == "Verdict") for heading in filled)
     table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in zip(*filled.values(), strict=True):
         table.add_row(*(_text(cell, _STYLES.get(cell, "")) for cell in row))

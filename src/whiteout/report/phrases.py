@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import ROUND_CEILING, Context
 
 from whiteout.results import Damage, Examination
 
@@ -40,7 +40,7 @@ def leaks(examination: Examination) -> str:
 
 def bound(examination: Examination) -> str:
     """Rounded up, so that "under" stays true. Empty where the bound rules nothing out."""
-    ceiling = _UPWARD.create_decimal(Decimal(repr(examination.leak_rate_bound))) * 100
+    ceiling = _UPWARD.create_decimal(str(examination.leak_rate_bound)) * 100
     return f"under {ceiling.normalize():f}%" if examination.tries and ceiling.is_finite() and ceiling < 100 else ""
 
 
