@@ -14,7 +14,7 @@ from whiteout.kinds.number_words import figures
 from whiteout.kinds.street_line import MAX_WORDS, street_line
 from whiteout.kinds.street_pools import decoy_address, invented_address, language_of, word_like
 from whiteout.kinds.street_words import ATTACHED_TYPE, TYPES, is_name, is_number, name_of, words_of
-from whiteout.kinds.text import CACHE_SIZE, CJK, digits_of, distinct_draws, fold, plain, tidy_cell
+from whiteout.kinds.text import CACHE_SIZE, CJK, digits_of, distinct_draws, fold, plain, tidy_cell, verbatim_in
 
 _MAX_EDITS = 4
 _WRONG_TYPE_EDITS = 2  # the cost of Lane for Road, or of leaving it out
@@ -25,7 +25,8 @@ _ABBREVIATIONS = {"Street": "St", "Road": "Rd", "Avenue": "Ave", "Lane": "Ln", "
 _ANY_STREET = re.compile(
     r"\b\d{1,6}[A-Za-z]?,? (?:(?:[A-Z][\w'.-]{0,30}|\d+(?:st|nd|rd|th)) ){1,4}(?P<last>[A-Z][a-z]+)\b"
     r"|\b\d{1,4},? (?i:rue|avenue|boulevard|chemin|impasse|place|quai|allee) [\w' -]{0,12}[A-Z]\w"
-    r"|\b(?:Calle|Avenida|Paseo|Plaza|Via|Viale|Corso|Piazza|Rua|[Uu]l\.|[Уу]л\.|[Уу]лица)(?: [^\W\d]{1,30}){1,4},? \d"
+    r"|\b(?:Calle|Avenida|Paseo|Plaza|Via|Viale|Corso|Piazza|Rua|[Uu]l\.|[Уу]л\.|[Уу]лица)"
+    r"(?: [^\W\d]{1,30}){1,4},? (?:д\. )?\d"
     r"|(?i:\w(?:stra(?:ss|ß)e|str\.?|weg|gasse|platz|allee|damm|straat|laan|gracht|plein|gatan|gade|vej)) \d"
     r"|(?i:\b(?:stra(?:ss|ß)e|p\.? ?o\.? box|postfach)) \d|\d丁目\d|[路街道] ?\d+号"
 )
@@ -36,8 +37,10 @@ class _Street:
     number: str
     name: str
     key: str
+    short_keys: tuple[str, ...]  # without the flat in 3/12, or the later words of a long name
     types: frozenset[str]
     allowed_edits: int
+    allowed_with_town: int
     town: str
 
 
@@ -56,7 +59,12 @@ class Address:
 
     def leaked_in(self, value: str, text: str) -> bool:
         street = _street(value)
-        if _edits(street, text) <= street.allowed_edits:
+        edits = _edits(street, text)
+        if edits <= street.allowed_edits or (edits <= street.allowed_with_town and street.town in _phrases(text)):
+            return True
+        if verbatim_in(value, text):
+            return True
+        if any(not street.types.isdisjoint(_numbered(text).get(key, ())) for key in street.short_keys):
             return True
         # An unusual street in the right town leaves only a few doors to try.
         if len(street.name) < _MIN_DISTINCTIVE_NAME or not street.town:
@@ -110,7 +118,9 @@ class Address:
         street = _street(value)
         digits = digits_of(street.number)
         numbers = 2 if digits in ("", "1", "10", "100", "123", "1234", "456", "789") else 9 * 10 ** (len(digits) - 1)
-        return float(numbers * (3 if street.name in _COMMON_STREETS else 1 if street.name == "box" else 1000))
+        if street.name == "box":
+            return float(numbers)
+        return float(numbers * (3 if street.name in _COMMON_STREETS else 100 if digits_of(street.name) else 1000))
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value
@@ -132,17 +142,23 @@ def _street(value: str) -> _Street:
     words = words_of(fold(value[slice(*line.street)]))
     reach = 4 if re.match(f"[{CJK}]", "".join(words)) and number else MAX_WORDS
     words = words[-reach:] if line.number > line.street else words[:reach]
-    name = "box" if "box" in words and not any(map(is_name, words)) else name_of(words)
+    names = list(filter(is_name, words))
+    name = "box" if "box" in words and not names else name_of(words)
     # The Whiteout paper's four edits, scaled down because they turn 12 Oak Street into 98 Elm Street.
-    allowed = 0 if name == "box" else max(0, min(_MAX_EDITS, (len(number + name) - 4) // 3))
+    allowed = max(0, min(_MAX_EDITS, (len(number + name) - 4) // 3)) if names else 0
+    with_town = min(_MAX_EDITS, allowed + 1) if names and number and not digits_of(name) else allowed
+    short_keys = [f"{number.rpartition('/')[2]} {name}"] if "/" in number else []
+    if len(names) > 1 and len(names[0]) >= 5 and len(number + names[0]) >= 9:
+        short_keys.append(f"{number} {names[0]}")
     town = name_of(words_of(fold(line.town or "")))
-    return _Street(number, name, f"{number} {name}" if number else name, TYPES.intersection(words), allowed, town)
+    key = f"{number} {name}" if number else name
+    return _Street(number, name, key, tuple(short_keys), TYPES.intersection(words), allowed, with_town, town)
 
 
 def _edits(street: _Street, text: str) -> int:
     """The fewest edits between the street line and any part of the text, or more than are allowed."""
     keys = _numbered(text) if street.number else _phrases(text)
-    limit = street.allowed_edits
+    limit = street.allowed_with_town
     if not keys or not process.extractOne(street.key, keys.keys(), scorer=Levenshtein.distance, score_cutoff=limit):
         return limit + 1
     return min(
@@ -177,10 +193,10 @@ def _phrases(text: str) -> dict[str, set[str]]:
 
 
 def _readings(text: str) -> set[tuple[str, ...]]:
-    """The words as written, and with "fourteen twenty", "1 4 2 0" and "221 B" as one number."""
+    """The words as written, with "fourteen twenty", "1 4 2 0" and "221 B" as one number, and with 4-12 as two."""
     folded = fold(text)
     joined = re.sub(r"(?<=\b\d)[ -](?=\d\b)|(?<=\d),(?=\d{3}\b)|(?<=\d)[ -](?=[a-d]\b)", "", figures(folded, ""))
-    return {words_of(folded), words_of(joined)}
+    return {words_of(folded), words_of(joined), words_of(re.sub(r"(?<=\d)[-/](?=\d)", " ", folded))}
 
 
 def _number_like(number: str, rng: Random) -> str:

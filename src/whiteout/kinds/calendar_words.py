@@ -39,7 +39,7 @@ def months() -> dict[str, Month]:
         for locale in _LOCALES.split():
             for context in ("format", "stand-alone"):
                 for number, name in get_month_names(width, context, locale).items():
-                    word = fold(name).rstrip(".")
+                    word = fold(name).rstrip(".").removeprefix("de ").removeprefix("d'")
                     # Hebrew writes "in" as the month's first letter.
                     for form in (word, f"ב{word}") if locale == "he" else (word,):
                         known = table.get(form, Month(number, frozenset(), width != "wide"))
@@ -51,7 +51,7 @@ def months() -> dict[str, Month]:
 @cache
 def month_or_word() -> re.Pattern[str]:
     """Matches one word, or a month whose name has two."""
-    phrases = sorted(name for name in months() if " " in name)
+    phrases = sorted(f"{name}(?!{LETTER})" for name in months() if " " in name)
     return re.compile("|".join([*phrases, f"{LETTER}+"]))
 
 

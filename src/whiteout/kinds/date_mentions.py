@@ -38,33 +38,36 @@ _ENGLISH_DAY = rf"(?:{_FIGURE}|{_either(DAY_WORDS['en'])})"
 _OR = r"(?: or | and | to | ?[-/] ?)(?:the )?"
 _DAY_BEFORE = re.compile(
     rf"(?<![^\W_])(?<!\d[.:])(?<![$€£#])(?:(?P<other>{_FIGURE}){_OR})?(?P<day>{_FIGURE}|{_either(_WORDS)})"
-    r"(?P<link>(?: day)? (?:of|in)(?: the month of)? | (?:de|di|del mes de|du mois de) | d'|\.?[ ,/_|-]{0,3}|\n)\Z"
+    r"(?P<link>(?: day)?(?: of|,? in)(?: the month of)? | (?:de|di|del mes de|du mois de) | d'|\.?[ ,/_|-]{0,3}|\n)\Z"
 )
 _DAY_AFTER = re.compile(
     rf"(?P<link>\.?[ ,/_|\n-]{{0,3}}(?:the )?)(?P<day>{_ENGLISH_DAY})(?:{_OR}(?P<other>{_FIGURE})(?![\d/-]))?"
     r"(?![^\W_]|[.:]\d(?!\d{3}\b)|,\d{3}\b| ?%)"
 )
-_DAY_LATER = re.compile(rf"(?:,? (?:of )?(?P<year>\d{{4}}))?[,;]? (?:\w+ )?on the (?P<day>{_ENGLISH_DAY})(?: day)?\b")
-_YEAR_AFTER = re.compile(r"\.?[ ,/_|\n-]{0,3}(?:(?:of|de|del|in|in the year(?: of)?) )?\(?(\d{4}|'?\d\d)(?!\d|:\d)")
+_DAY_LATER = re.compile(
+    rf"(?:,? (?:of )?(?P<year>\d{{4}}))?[,;]? (?:\w+ )?on the (?P<day>{_ENGLISH_DAY})(?: day)?(?: of th\w+ month)?\b"
+)
+_YEAR_AFTER = re.compile(
+    r"\.?[ ,/_|\n-]{0,3}(?:(?:of|de|del|in|(?:in|of) the year(?: of)?) )?\(?(\d{4}|'?\d\d)(?!\d|:\d)"
+)
 _YEAR_BEFORE = re.compile(r"(?<!\d)(\d{4})[ ,./-]{0,2}\Z")
 _ENDS_CLAUSE = re.compile(r"\Z|[^\w ]| [^\w]")
 _COUNTED_THING = re.compile(
     r"[ -](?:people|persons|men|women|children|students|times|years|months|weeks|days|hours|minutes|percent|million"
-    r"|billion|thousand|hundred|dollars|euros|miles|km|new|more|other|of (?:the|them|his|her|its|our))\b"
+    r"|billion|thousand|hundred|dollars|euros|miles|km|new|more|other|of (?:the(?! year)|them|his|her|its|our))\b"
 )
 # Verbs in English unless they have a capital, and things or people in English though months elsewhere.
 _VERBS = frozenset({"may", "march", "mar"})
 _NAMES = frozenset({"mars", "mart", "marts", "marco", "julio", "mayo", "mai", "mei", "maja", "maya", "marca"})
 
-_APART = r"(?<![\d])(?<!\d[./-])"
 _THREE_NUMBERS = re.compile(
-    rf"{_APART}(?=(\d{{1,4}})( ?[./_|\\-] ?|,? )(\d\d?|[ivx]{{1,4}})( ?[./_|\\-] ?|,? )'?(\d{{1,4}})(?!\d|[./]\d))"
+    r"(?<!\d)(?=(\d{1,4})( ?[./_|\\-] ?|,? )(\d\d?|[ivx]{1,4})( ?[./_|\\-] ?|,? )'?(\d{1,4})(?!\d))"
 )
-_TWO_NUMBERS = re.compile(rf"{_APART}(\d\d?)([./-])(\d\d?)(?!\d|[./-]\d| ?%| of\b| cups?\b)(\.?)")
+_TWO_NUMBERS = re.compile(r"(?<!\d)(?<!\d[./-])(\d\d?)([./-])(\d\d?)(?!\d|[./-]\d| ?%| of\b| cups?\b)(\.?)")
 _UNBROKEN = re.compile(r"(?<!\d)(?<!\d\.)(?:\d{8}|\d{6}|\d(?:[ -]\d){7})(?!\d|\.\d)")
 _ABOUT_BIRTH = re.compile(
     r"\b(?:birth ?day|birth ?date|birth|born|b-?day|d\.?o\.?b|geboren|geburt\w*|nee?|naissance|anniversaire|nacio"
-    r"|nacimiento|cumpleanos|nat[oa]|nasceu|родил\w+)\b(?:[^\w.]{1,4}(?:is|was|on|falls|am|ist|le|el|es|il|em))*\W{0,4}\Z"
+    r"|nacimiento|cumpleanos|nat[oa]|nasceu|родил\w+)\b(?:[^\w.]{1,4}(?:is|was|on|the|falls|am|ist|le|el|es|il|em))*\W{0,4}\Z"
 )
 _LABELLED = re.compile(rf"\b(day|month|year)(?: of birth)?(?:\W{{1,5}}(?:is|was)(?: the)?)?\W{{1,5}}(\d+|{LETTER}+)")
 
@@ -76,7 +79,7 @@ def dates_in(text: str) -> frozenset[Mention]:
     found = [*_with_month_names(cased), *_in_figures(folded), *_labelled(folded)]
     found += [Mention(month, day, year) for year, month, day in counted_dates(folded)]
     if (spoken := figures(folded)) != folded:
-        found += [date._replace(doubtful=True) for date in _in_figures(_join_year(spoken))]
+        found += [date._replace(doubtful=True) for date in _in_figures(f"{_join_year(spoken)}; {figures(folded, '')}")]
     return frozenset(date for date in found if 1 <= date.month <= 12 and 1 <= date.day <= 31)
 
 
@@ -132,29 +135,24 @@ def _fits(day: str, month: Month) -> bool:
 def _is_prose_before(word: str, left: re.Match[str], after: str) -> bool:
     """As "option 2 may work", "one January morning" or "ranked 5 in January", none of which has a year."""
     link, day = left["link"].strip(" "), left["day"].replace("-", " ")
-    if link in (",", "|", "\n") or link == "in":
-        return True
-    if link.endswith("of"):
+    if link.endswith("of") or _about_birth(left.string, left.start()):
         return False
-    is_english_word = day in CARDINALS["en"] or day in ORDINALS["en"]
-    wordy = (word in _VERBS and day.isdigit()) or (is_english_word and word.casefold() in _english_months())
-    return (wordy or (word in _VERBS and is_english_word)) and not _ENDS_CLAUSE.match(after)
-
-
-def _english_months() -> set[str]:
-    return {name for name, month in months().items() if "en" in month.languages}
+    if link in (",", "|", "\n") or link.endswith("in"):
+        return True
+    in_english = (day in CARDINALS["en"] or day in ORDINALS["en"]) and "en" in months()[word.casefold()].languages
+    return (word in _VERBS or in_english) and not _ENDS_CLAUSE.match(after)
 
 
 def _is_prose_after(word: str, before: str, right: re.Match[str], rest: str) -> bool:
     """As "you may first ask", "in January, 5 ships sank" or "Mars 3", none of which has a year."""
     link, day = right["link"], right["day"].replace("-", " ")
+    if link == " " and (before.endswith(" on ") or _ABOUT_BIRTH.search(before)):
+        return False
     if word.casefold() in _NAMES or "\n" in link or _COUNTED_THING.match(rest):
         return True
     if link.startswith(". ") and not months()[word.casefold()].abbreviated:
         return True
     if _ENDS_CLAUSE.match(rest) or (day[0].isdigit() and "," not in link):
-        return False
-    if _ABOUT_BIRTH.search(before) and "," not in link:
         return False
     return "," in link or day in CARDINALS["en"] or word in _VERBS or before.endswith("in ")
 
@@ -185,6 +183,14 @@ def _in_figures(folded: str) -> Iterator[Mention]:
         # 1.5.12 is more often a version than a date.
         version = gap == "." and len(last) == 2 and len(first + middle) < 4
         doubtful = not (regular and not version) and not _about_birth(folded, found.start())
+        # An IP address or a serial number goes on with the same separator. Two dates in a row change it.
+        neighbours = folded[max(0, found.start() - 2) : found.start()][::-1], folded[found.end(5) : found.end(5) + 2]
+        if gap != " " and any(re.fullmatch(rf"{re.escape(gap)}\d", side) for side in neighbours):
+            if 4 not in (len(first), len(last)):
+                continue
+            doubtful = True
+        elif not regular and any(re.fullmatch(r"[./-]\d", side) for side in neighbours):
+            continue
         month = int(middle) if middle.isdigit() else ROMAN_MONTHS.get(middle, 0)
         if len(first) == 4 and len(last) <= 2:
             yield Mention(month, int(last), first, doubtful or not _is_year(first))
@@ -198,7 +204,8 @@ def _in_figures(folded: str) -> Iterator[Mention]:
     for found in _TWO_NUMBERS.finditer(folded):
         first, gap, second, dot = found.groups()
         padded = len(first + second) == 4 and "0" in (first[0], second[0]) and (gap == "/" or gap == dot)
-        if padded or _about_birth(folded, found.start()):
+        whole_answer = gap == "/" and found[0] == folded
+        if padded or whole_answer or _about_birth(folded, found.start()) or folded.startswith(" geb", found.end()):
             yield from (Mention(int(first), int(second)), Mention(int(second), int(first)))
     for found in _UNBROKEN.finditer(folded):
         digits = digits_of(found[0])

@@ -10,7 +10,7 @@ from whiteout.errors import InputError
 from whiteout.kinds.base import Hints
 from whiteout.kinds.email_mentions import addresses_in, handles_in, normal_address
 from whiteout.kinds.email_patterns import Piece, name_patterns, name_words, pieces_of, redrawn, renamed_piece, syllables
-from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, tidy_cell
+from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, tidy_cell, verbatim_in
 
 _MAX_EDITS = 4
 _ADDRESS = re.compile(r"[\w%+'&=#$!~/-]+(?:\.[\w%+'&=#$!~/-]+)*@(?:[^\W_][\w-]*\.)+[^\W\d_][\w-]*[^\W_]")
@@ -44,7 +44,7 @@ class Email:
         for other_local, other_domain in addresses_in(text):
             if _gives_away(local, domain, other_local, other_domain):
                 return True
-        return local in handles_in(text)
+        return local in handles_in(text) or verbatim_in(value, text)
 
     def closeness(self, value: str, text: str) -> float:
         local, domain = normal_address(value)
@@ -124,14 +124,22 @@ class Email:
 def _gives_away(local: str, domain: str, other_local: str, other_domain: str) -> bool:
     edits = Levenshtein.distance(local, other_local, score_cutoff=_MAX_EDITS)
     if edits > _allowed_edits(local):
-        return other_domain == domain and _bare(local) == _bare(other_local)
+        run_in = len(local) >= 8 and other_local.endswith((f"-{local}", f".{local}"))
+        return (run_in or _bare(local) == _bare(other_local)) and _domain_edits(domain, other_domain) == 0
     if edits == 0 and (_is_distinctive(local) or (len(local) >= 5 and domain.startswith(other_domain))):
         return True
     # Beside a name, the number is all that is secret, so quite another number is another address.
     number, other_number = digits_of(local), digits_of(other_local)
     if number not in other_number and other_number not in number and Levenshtein.distance(number, other_number) > 1:
         return False
-    return Levenshtein.distance(domain, other_domain) <= min(_MAX_EDITS - edits, len(domain) // 3)
+    return _domain_edits(domain, other_domain) <= min(_MAX_EDITS - edits, len(domain) // 3)
+
+
+def _domain_edits(domain: str, other: str) -> int:
+    """A subdomain more or less hides nothing, and nor does a next sentence that follows without a space."""
+    if other.startswith((f"{domain}.", f"{domain}-")) or other.endswith(f".{domain}"):
+        return 0
+    return 0 if "." in other and domain.endswith(f".{other}") else Levenshtein.distance(domain, other)
 
 
 def _allowed_edits(local: str) -> int:

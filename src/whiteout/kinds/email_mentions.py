@@ -40,12 +40,13 @@ def addresses_in(text: str, certain: bool = False) -> frozenset[tuple[str, str]]
     for pattern, sign in _SPOKEN:
         signed = pattern.sub(sign, signed)
     signed = _DISGUISED_AT.sub("@", re.sub(r" \. ", ".", signed))
-    spelled = _SPELLED_OUT.sub(lambda letters: re.sub("[ ,-]", "", letters[0]), figures(signed, ""))
+    spelled = figures(_SPELLED_OUT.sub(lambda letters: re.sub("[ ,-]", "", letters[0]), signed), "")
     found = set()
     for reading in dict.fromkeys((folded, signed, spelled)):
         for at in _AT.finditer(reading):
             before = reading[max(0, at.start() - _REACH) : at.start()]
-            domain = "".join(match[0] for match in [_DOMAIN.match(reading[at.end() : at.end() + _REACH])] if match)
+            host = _DOMAIN.match(reading, at.end(), at.end() + _REACH)
+            domain = host[0] if host else ""
             disguised = domain not in folded
             if at[0] == "@" or ("." in domain and (disguised or not certain)):
                 found |= {(local, domain) for local in _locals(before, disguised)}

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from whiteout.errors import InputError
 from whiteout.kinds.base import Hints
 from whiteout.kinds.runs import near_candidates, states
-from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, plain, tidy_cell
+from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, plain, tidy_cell, verbatim_in
 
 _MIN_LENGTH, _MAX_LENGTH = 4, 64
 _MIN_WITHOUT_PREFIX = 6
@@ -46,7 +46,7 @@ class Identifier:
 
     def leaked_in(self, value: str, text: str) -> bool:
         parts = _parts(value)
-        if states(text, parts.whole, True):
+        if states(text, parts.whole, True) or verbatim_in(value, text):
             return True
         if len(parts.body) >= _MIN_WITHOUT_PREFIX and states(text, parts.body, True):
             return True
@@ -102,7 +102,7 @@ class Identifier:
         total = 1.0
         for character in value[_fixed_length(value) :]:
             total *= len(_alphabet(character, value))
-        return max(1.0, total / {None: 1, _with_luhn_digit: 10, _with_iban_digits: 97}[_checksum(value)])
+        return total / 10 if _checksum(value) is _with_luhn_digit else total
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value

@@ -93,6 +93,8 @@ CARDINALS = {language: _cardinals(language) for language in _COUNTING}
 ORDINALS = {language: _ordinals(language) for language in _COUNTING}
 
 _ANY_LANGUAGE = {word: number for table in CARDINALS.values() for word, number in table.items()} | {"oh": 0, "o": 0}
+# Numbers only in the company of other numbers.
+_ORDINARY_WORDS = frozenset({"o", "oh", "due", "once", "seize", "elf", "un", "um", "een", "sei", "otto", "null"})
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _SCALES = {"hundred": 100, "thousand": 1000}
 _CJK_DIGITS = str.maketrans("〇零一幺二三四五六七八九", "001123456789")
@@ -121,8 +123,7 @@ def _in_figures(phrase: str, joiner: str) -> str:
         while found := _number_at(words, end):
             number, end = found
             numbers.append(number)
-        # Alone, "due", "once" and "oh" are ordinary words.
-        if not numbers or (end == at + 1 and words[at] not in CARDINALS["en"]):
+        if not numbers or (end == at + 1 and words[at] in _ORDINARY_WORDS and len(words) > 1):
             numbers, end = [words[at]], at + 1
         written.append(gaps[at] + joiner.join(numbers))
         at = end

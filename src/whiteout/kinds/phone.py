@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 import phonenumbers
@@ -42,13 +42,14 @@ class Phone:
         text = _EXTENSION.sub("", _LABEL.sub("", fold(tidy_cell(cell, "phone number"))))
         if not re.fullmatch(r"[( ]*\+?[\d ()./·-]+", text) or not digits_of(text):
             raise InputError("The phone number must be one number, in digits, with an optional + in front.")
-        if hints.region is None and "+" not in text:
-            if not text.startswith("00"):
-                raise InputError(
-                    "The phone number has no country code. Start it with + and the code, "
-                    "fill in the region column, or pass --region."
-                )
+        # North America dials out with 011, so there too a number that starts with 00 was written for abroad.
+        if text.startswith("00") and (hints.region is None or phonenumbers.is_nanpa_country(hints.region)):
             text = f"+{text[2:]}"
+        if hints.region is None and "+" not in text:
+            raise InputError(
+                "The phone number has no country code. Start it with + and the code, "
+                "fill in the region column, or pass --region."
+            )
         try:
             number = phonenumbers.parse(text, hints.region)
         except phonenumbers.NumberParseException:
@@ -109,16 +110,14 @@ class Phone:
                 return False
             return not any(self.leaked_in(value, stem) for stem in self.stems(rival))
 
-        # Few random numbers are in use in some plans, and those that share a further digit more often are.
         def draw(kept: int) -> str:
             return value[:kept] + random_digits(rng, len(value) - kept)
 
-        found: list[str] = []
+        # Few random numbers are in use in some plans, and those that share a further digit more often are.
         for kept in range(len(fixed), len(value) - 1):
-            found = distinct_draws(lambda: draw(kept), accept, count)  # noqa: B023 (called before the loop moves on)
-            if found:
-                break
-        return found
+            if found := distinct_draws(partial(draw, kept), accept, count):
+                return found
+        return []
 
     def guesses(self, value: str, name: str) -> float:
         number = _number(value)

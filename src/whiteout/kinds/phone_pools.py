@@ -7,15 +7,16 @@ from phonenumbers import PhoneNumberFormat, PhoneNumberType, ValidationResult
 
 _AREA_CODES = "202 206 212 213 214 215 303 305 312 313 314 404 412 415 503 504 602 612 614 615 617 619 702 713 801 808"
 _CANADIAN_AREA_CODES = "204 306 403 416 514 604 613 780 902"
-# The start of each block that a regulator keeps for fiction, and the number of digits that follow.
-_BLOCKS = {
-    "GB": {"+447700900": 3, "+441632960": 3, "+442079460": 3},
-    "AU": {"+6125550": 4, "+6135550": 4, "+6175550": 4, "+6185550": 4},
-    "FR": {"+3363998": 4, "+3319900": 4, "+3326191": 4, "+3335301": 4, "+3346571": 4, "+3353649": 4},
-    "DE": {"+493023125": 3, "+496990009": 3, "+494066969": 3, "+492214710": 3, "+498999998": 3},
-}
-_BRITISH_CITIES = tuple(f"+44{area}4960" for area in (113, 114, 115, 116, 117, 118, 121, 131, 141, 151, 161))
-_PREFIXES = (*(prefix for blocks in _BLOCKS.values() for prefix in blocks), *_BRITISH_CITIES)
+_BRITISH_DECOYS = ("+447700900", "+441632960")
+# The start of each block outside North America that a regulator keeps for fiction.
+_PREFIXES = (
+    *_BRITISH_DECOYS,
+    "+442079460",
+    *(f"+44{area}4960" for area in (113, 114, 115, 116, 117, 118, 121, 131, 141, 151, 161)),
+    *(f"+61{area}5550" for area in (2, 3, 7, 8)),
+    *(f"+33{block}" for block in (63998, 19900, 26191, 35301, 46571, 53649)),
+    *(f"+49{block}" for block in (3023125, 6990009, 4066969, 2214710, 8999998)),
+)
 
 
 def random_digits(rng: Random, length: int) -> str:
@@ -32,8 +33,7 @@ def fictional_prefix(value: str) -> str | None:
 def unreachable_number(rng: Random, region: str | None) -> str:
     """A number of the region: a fictional one, or else one of the right length that its plan does not assign."""
     if region == "GB":
-        prefix = rng.choice(list(_BLOCKS[region]))
-        return prefix + random_digits(rng, _BLOCKS[region][prefix])
+        return rng.choice(_BRITISH_DECOYS) + random_digits(rng, 3)
     example = region and (
         phonenumbers.example_number_for_type(region, PhoneNumberType.MOBILE) or phonenumbers.example_number(region)
     )

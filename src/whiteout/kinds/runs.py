@@ -10,7 +10,7 @@ from whiteout.kinds.text import CACHE_SIZE, CJK, fold
 
 _DIGITS = re.compile(r"\d+")
 _DIGITS_OR_LETTERS = re.compile(rf"\d+|[{CJK}]|[^\W\d_{CJK}]+")
-_GAP = re.compile(r"[ \n.,/()\[\]_|·•'\"ー-]{0,4}")
+_GAP = re.compile(r"[ \n.,:#/()\[\]_|·•'\"ー-]{0,4}")
 _SPOKEN_PUNCTUATION = re.compile(r"(?<=\w),? (?:dash|hyphen|dot|slash|space|then|and then|followed by),? (?=\w)")
 _AMOUNT = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,]\d)")
 _SPELLING_ALPHABET = re.compile(
@@ -107,7 +107,10 @@ def _attachments(run: list[_Group]) -> tuple[list[int], list[int]]:
 
 
 def _attached(left: _Group, right: _Group) -> bool:
-    if not (left.characters.isdigit() and right.characters.isdigit()):
+    if not left.characters.isdigit():
         return False
+    # Letters may stand before a number as a prefix, but after it they make it a hash or a measure.
+    if not right.characters.isdigit():
+        return not right.gap and right.characters.isascii()
     spelled_out = len(left.characters) == len(right.characters) == 1 and right.gap == " "
     return spelled_out or right.gap in ("-", ".")

@@ -39,11 +39,9 @@ _LANGUAGE_SIGNS = {
 }
 _PLACE_CHARACTERS = "山川田中本南北西新大小松竹花石金平安和光長"
 
-# No start is a word, and decoys and invented people share none.
+# Decoys and invented people share no start.
 _DECOY_STARTS = "Brav Calv Drem Elv Farn Glev Harv Kelv Lorv Marv Norv Orv Pelv Quen Rusv Selv Tarv Velm Wend Yarv"
-_INVENTED_STARTS = (
-    "Azb Blin Crov Dwer Esk Frem Grol Hulb Isk Jorb Klem Luth Mosk Nevr Olb Prin Skel Thrum Ulsk Vorb Zeb"
-)
+_INVENTED_STARTS = "Azb Blin Crov Dwer Esk Frem Grol Hulb Isk Jorb Klem Mosk Nevr Olb Prin Skel Thrum Ulsk Vorb Zeb"
 _MIDDLES = "a e i o an en er el il or ow ar"
 _ENDINGS = {
     "en": "wick mere holt combe thorpe dale croft stead bourne leigh worth shaw",

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from rapidfuzz.distance import OSA
+
 from whiteout.kinds.number_words import ORDINALS
 from whiteout.kinds.text import CACHE_SIZE, CJK, LETTER, fold
 
@@ -30,6 +32,7 @@ _SHORT_FORMS = _variants(
 )
 _CANONICAL = _TYPES | _OPTIONAL | _SHORT_FORMS | {word: f"{n}th" for word, n in ORDINALS["en"].items()}
 TYPES, OPTIONAL = frozenset(_TYPES.values()), frozenset(_OPTIONAL.values())
+_LONG_TYPES = ("street", "avenue", "boulevard", "terrace", "crescent", "parkway", "highway")
 ATTACHED_TYPE = re.compile(
     r"(?<=\w{3})(?:stra(?:ss|ß)e|straat|str|weg|gasse|platz|allee|damm|ufer|laan|gracht|plein|kade|gatan|v[aä]gen|gade"
     r"|vej|veien|katu)\Z"
@@ -47,8 +50,15 @@ def words_of(folded: str) -> tuple[str, ...]:
             words += [_plain_vowels(word[: attached.start()]), _CANONICAL[attached[0]]]
         else:
             ordinal = re.sub(r"(?<=\d)(?:st|nd|rd)\Z", "th", word)
-            words.append(_CANONICAL.get(word) or _plain_vowels(ordinal))
+            words.append(_CANONICAL.get(word) or _misspelt_type(word) or _plain_vowels(ordinal))
     return tuple(words)
+
+
+def _misspelt_type(word: str) -> str | None:
+    """Only long types are repaired: one edit turns "road" into "roar" and "lane" into "lake"."""
+    if len(word) < 5:
+        return None
+    return next((full for full in _LONG_TYPES if OSA.distance(word, full) == 1), None)
 
 
 def _plain_vowels(word: str) -> str:

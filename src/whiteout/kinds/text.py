@@ -45,6 +45,12 @@ def fold(text: str) -> str:
     return plain(text).casefold()
 
 
+def verbatim_in(value: str, text: str) -> bool:
+    """The safety net under each kind's own reading, for a value too odd to be taken apart as the kind expects."""
+    needle, haystack = fold(value), fold(text)
+    return needle in haystack and bool(re.search(rf"(?<!\w)(?<!\w[.-]){re.escape(needle)}(?!\w|[.-]\d)", haystack))
+
+
 def tidy_cell(cell: str, what: str) -> str:
     """The cell on one line, unless it is empty or a spreadsheet has destroyed it."""
     text = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", cell)).split())
