@@ -45,6 +45,19 @@ def test_several_values_of_one_kind(sheet, facts):
     assert facts(sheet) == [EMAIL, (ADA, "email", "heron@example.net")]
 
 
+@pytest.mark.parametrize(
+    ("kind", "cell", "expected"),
+    [
+        ("phone", "+1 202 555 0173 / +1 202 555 0174", ["+12025550173", "+12025550174"]),
+        ("phone", "+44 7700 / 900461", ["+447700900461"]),
+        ("account", "47331892, X551200", ["47331892", "X551200"]),
+        ("account", "4733 / 1892", ["4733 / 1892"]),
+    ],
+)
+def test_a_comma_or_slash_separates_only_whole_numbers(kind, cell, expected, facts):
+    assert [value for _, _, value in facts(f'name,{kind}\n{ADA},"{cell}"\n')] == expected
+
+
 def test_duplicates_are_merged_and_traced_to_their_rows(save):
     text = "name,dob,aliases\nAda Example,1970-01-31,Addy\nBo Sample,1981-05-19,\n\nADA  EXAMPLE,31 Jan 1970,A. E.\n"
     sheet = read_sheet(save(text))

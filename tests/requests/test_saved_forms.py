@@ -57,6 +57,7 @@ TEXT_FORMS = {
     "sep line": lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";"),
     "trailing separator": lambda rows: as_csv([rows[0], *([*row, ""] for row in rows[1:])]),
     "comment": lambda rows: as_csv([*rows[:2], ["# checked twice"], *rows[2:]]),
+    "code fence": lambda rows: f"```csv\n{as_csv(rows)}```\n",
     "utf-8 bom": lambda rows: as_csv(rows).encode("utf-8-sig"),
     "windows-1252": lambda rows: as_csv(rows, delimiter=";", lineterminator="\r\n").encode("cp1252"),
     "unicode text": lambda rows: as_csv(rows, delimiter="\t", lineterminator="\r\n").encode("utf-16"),

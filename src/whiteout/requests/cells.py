@@ -12,8 +12,9 @@ from whiteout.requests.vocabulary import PLACEHOLDERS
 _TEXT_FORMULA = re.compile(r'="(.*)"', re.DOTALL)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|ERROR!|SPILL!|#+)")
 _ONLY_PUNCTUATION = re.compile(r"[-‐–—−_.?/ ]*")
-# Control characters, and the traces of UTF-8 that was once read as Windows-1252.
-_GARBLED = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffd]|[ÂÃ][\xa1-\xbf‚„…†‡‰Ÿœ–]|â€")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f]")
+# What no one types: lost letters, and the traces of another encoding that was read as Windows-1252.
+_GARBLED = re.compile("[\ud800-\udfff\ufffd]|[ÂÃ][\xa1-\xbf‚„…†‡‰Ÿœ–]|â€|[a-z][ŠŽŸŒ‚„‡ˆ‰˜]")
 _DUTCH_ARTICLE = re.compile(r"'[st][ -]")
 
 
@@ -71,6 +72,8 @@ def _unwrapped(text: str) -> str:
         raise InputError("The cell holds a spreadsheet's error code. Fix its formula, or empty it.")
     if _GARBLED.search(text):
         raise InputError("The cell's letters were garbled by a wrong encoding. Type them again, and save as UTF-8.")
+    if _CONTROL.search(text):
+        raise InputError("The cell holds an invisible control character. Type it again.")
     if wrapped := _TEXT_FORMULA.fullmatch(text):
         return wrapped[1].replace('""', '"')
     if text.startswith("="):

@@ -63,8 +63,21 @@ def _listed(row: Row, column: Column, kind: str, findings: Findings, order: Date
 def _values_in(cell: Cell, kind: str) -> list[Single]:
     if kind == "email" and isinstance(cell, str) and _LIST_OF_EMAILS.fullmatch(cell.strip()):
         return pieces_of(cell, "|;,\\s")
-    # A line break or a semicolon can be part of an address.
-    return pieces_of(cell, "|" if kind == "address" else "|;\n")
+    if kind == "address":
+        # A line break or a semicolon can be part of an address.
+        addresses = pieces_of(cell)
+        if any(sum(map(KINDS[kind].mentioned_in, re.split("[;\n]", str(text)))) > 1 for text in addresses):
+            raise InputError("The cell names several streets. Put | between addresses, and commas within one.")
+        return addresses
+    pieces = pieces_of(cell, "|;\n")
+    return [number for piece in pieces for number in _numbers_in(piece)] if kind in ("phone", "identifier") else pieces
+
+
+def _numbers_in(piece: Single) -> list[Single]:
+    """A comma or slash can be part of a number, as in 030 / 1234567, so it only separates those that look whole."""
+    parts = re.split(",| / ", piece) if isinstance(piece, str) else []
+    are_whole = all(sum(map(str.isdigit, part)) >= 4 and sum(map(str.isalnum, part)) >= 7 for part in parts)
+    return list(parts) if parts and are_whole else [piece]
 
 
 def joined_address(row: Row, columns: list[Column], findings: Findings) -> str:

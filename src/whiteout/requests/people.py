@@ -13,6 +13,7 @@ from whiteout.requests.table import Row
 
 _ANSWERS: dict[str, Answer] = {"decoy": "decoy", "withhold": "withhold", "withheld": "withhold", "refuse": "withhold"}
 _NOT_IN_A_NAME = re.compile(r"^#|@|\d{4}|\d[-./ ]\d|^\d+\w? \w+.*,")
+_MARKUP = re.compile(r"[<>*`]|&#?\w+;")
 _SURNAME_FIRST = re.compile(r"[^,]+, ?(?!(jr|sr|phd|md|esq|i+)\b)[^,]+", re.IGNORECASE)
 
 
@@ -83,6 +84,8 @@ def _name(row: Row, layout: Layout) -> str:
         raise InputError("The name is missing. Every row needs its own, also below a merged cell.")
     if _NOT_IN_A_NAME.search(name) or not any(map(str.isalpha, name)):
         raise InputError("This does not look like a name. Are the row's cells under the right headings?")
+    if _MARKUP.search(name):
+        raise InputError("The name holds HTML or Markdown. Write it as plain text.")
     if "|" in name:
         raise InputError("The cell holds several names. Put all but one under aliases.")
     if "?" in name:

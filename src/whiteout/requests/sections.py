@@ -107,7 +107,7 @@ def _missing(layout: Layout, part: str) -> str:
 
 def _is_comment(row: Row) -> bool:
     first = row.cells[0]
-    return isinstance(first, str) and first.startswith("# ") and all(map(is_blank, row.cells[1:]))
+    return isinstance(first, str) and first.startswith(("# ", "```")) and all(map(is_blank, row.cells[1:]))
 
 
 def _fits(row: Row, layout: Layout, delimiter: str | None, widest: int, findings: Findings) -> bool:

@@ -15,6 +15,8 @@ _AS_TEXT = "Format the cell as text and type it again."
 _EXACT_DIGITS = 15  # a spreadsheet turns any further digit into a zero
 # What 4.9E+11 becomes when a spreadsheet opens it and saves it again.
 _ROUNDED = re.compile(r"\d{6,}0{6}")
+# Text that was a numeric cell before it was saved as CSV. Five digits count days, from a year that varies.
+_ONCE_A_NUMBER = {"birthday": re.compile("[0-9]{5}"), "phone": re.compile("[1-9][0-9]{5,13}0{6}")}
 _FLOAT_TAIL = re.compile(r"(\d{7,})\.0")  # as pandas writes a column of numbers that has gaps
 
 
@@ -23,6 +25,8 @@ def value_of(kind: str, content: Single, hints: Hints) -> str:
         raise InputError(f"The cell holds a date, which is no {kind}. {_AS_TEXT}")
     if isinstance(content, str) and (as_float := _FLOAT_TAIL.fullmatch(text_of(content))):
         content = float(as_float[1])
+    if isinstance(content, str) and kind in _ONCE_A_NUMBER and _ONCE_A_NUMBER[kind].fullmatch(content.strip()):
+        content = int(content)
     if isinstance(content, int | float):
         return _from_number(kind, content, hints)
     return KINDS[kind].parse(address_text_of(content) if kind == "address" else text_of(content), hints)

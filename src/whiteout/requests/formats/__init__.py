@@ -16,7 +16,6 @@ _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*[{\[\]])')
-_BINARY = re.compile("[\x00-\x08]")
 
 
 def read_tables(path: Path) -> list[Table]:
@@ -26,6 +25,8 @@ def read_tables(path: Path) -> list[Table]:
     if data.startswith(_OLD_OFFICE):
         raise refusal("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV, without one.")
     text = _decode(data)
+    if "\0" in text:
+        raise refusal("The file holds NUL characters, so it is not plain text. Save it as CSV UTF-8.")
     if not text.strip():
         raise refusal("The sheet is empty.")
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_OPENING.match(text):
@@ -48,7 +49,7 @@ def _read_bytes(path: Path) -> bytes:
 
 def _decode(data: bytes) -> str:
     decoded = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None or _BINARY.search(str(decoded)):
+    if decoded is None:
         raise refusal("The file is not XLSX, nor text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
     # Files that were joined end to end have a byte-order mark at each seam, and DOS tools end one with Ctrl-Z.
     return str(decoded).replace("\ufeff", "").rstrip("\x1a")
