@@ -28,11 +28,14 @@ def exact_length(config: PreTrainedConfig) -> int:
     layer_types = set(getattr(config, "layer_types", None) or ())
     if layer_types - {"full_attention", "sliding_attention", "chunked_attention"} or getattr(config, "alibi", False):
         return 0
+    if getattr(config, "attn_temperature_tuning", False):  # scales a query by its place in the row, not its position
+        return 0
     # A window changes nothing until a sequence outgrows it; nor do positions that are rescaled by length.
     limits = [getattr(config, name, None) for name in ("sliding_window", "attention_chunk_size")]
-    rope = getattr(config, "rope_parameters", None) or {}
-    if rope.get("rope_type") in ("dynamic", "longrope"):
-        limits.append(rope.get("original_max_position_embeddings", config.max_position_embeddings))
+    ropes = getattr(config, "rope_parameters", None) or {}
+    for rope in (ropes, *ropes.values()):  # one for the model, or one for each type of layer
+        if isinstance(rope, dict) and rope.get("rope_type") in ("dynamic", "longrope"):
+            limits.append(rope.get("original_max_position_embeddings", config.max_position_embeddings))
     return min((limit for limit in limits if limit), default=UNLIMITED)
 
 
@@ -82,7 +85,8 @@ class Plan:
         queries = pad(query[0], (0, 0, 0, blocks * self.block - count))
         queries = queries.reshape(shared, group, blocks, self.block, -1).permute(2, 0, 1, 3, 4).flatten(2, 3)
         keys, values = self._gather("key", key), self._gather("value", value)
-        mixed = scaled_dot_product_attention(queries, keys, values, self._mask(group, query.dtype), scale=scale)
+        mask = self._mask(group, query.dtype)
+        mixed: Tensor = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
         self.layers_run += 1
         mixed = mixed.unflatten(2, (group, self.block)).permute(0, 3, 1, 2, 4)  # [blocks, block, shared, group, size]
         return mixed.reshape(1, blocks * self.block, heads, -1)[:, :count]
@@ -91,7 +95,7 @@ class Plan:
         rows = states[0].transpose(0, 1)  # [nodes, shared heads, head size]
         if self._store:
             rows = self._store.write((self.layers_run, part), self._slots, rows, self._capacity)
-        return rows.index_select(0, self._keys.flatten()).unflatten(0, self._keys.shape).transpose(1, 2)
+        return torch.unflatten(rows.index_select(0, self._keys.flatten()), 0, self._keys.shape).transpose(1, 2)
 
     def _mask(self, group: int, dtype: torch.dtype) -> Tensor:
         if (group, dtype) not in self._masks:

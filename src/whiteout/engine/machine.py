@@ -14,12 +14,16 @@ from whiteout.errors import InputError
 
 T = TypeVar("T")
 
+_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
+
 
 def choose_device(wanted: str | None) -> torch.device:
     if wanted in (None, "auto"):
         return torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
     try:
-        return torch.ones(1, device=wanted).add(1).device
+        probe = torch.ones(1, device=wanted)
+        probe.add(1).item()
+        return probe.device
     except (RuntimeError, AssertionError, ImportError):
         raise InputError(f"The device {wanted!r} is not available here. Try cpu, cuda or mps.") from None
 
@@ -74,9 +78,10 @@ class Budget:
         while True:
             try:
                 return work(self.tokens)
-            except RuntimeError as error:
-                # Only CUDA has an exception class for this.
-                if self.tokens == 1 or not any(s in str(error) for s in ("out of memory", "can't allocate memory")):
+            except (RuntimeError, MemoryError) as error:
+                # Of torch's devices, only CUDA has an exception class for this.
+                is_full = isinstance(error, MemoryError) or any(sign in str(error) for sign in _OUT_OF_MEMORY)
+                if self.tokens == 1 or not is_full:
                     raise
             self.tokens //= 2
             release_memory()

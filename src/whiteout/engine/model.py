@@ -37,6 +37,7 @@ class Model:
             for parameter in self.network.parameters():  # not the buffers: rotary frequencies need their precision
                 parameter.data = parameter.data.to(dtype)
         torch.nn.Module.to(self.network, device)
+        self.computing_dtypes = {name: parameter.dtype for name, parameter in self.network.named_parameters()}
         self.runner = Runner(self.network, shortcuts=shortcuts)
         self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 1 << 30
         ends = self.network.generation_config.eos_token_id

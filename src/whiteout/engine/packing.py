@@ -18,6 +18,17 @@ def _product(weight: Tensor, bias: Tensor | None, rows: Tensor) -> Tensor:
     return product
 
 
+def _can_pack(dtype: torch.dtype) -> bool:
+    """oneDNN refuses a half precision that the CPU lacks, and the user may still ask for one."""
+    if not (torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")):
+        return False
+    if dtype == torch.bfloat16:
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    if dtype == torch.float16:
+        return bool(torch.ops.mkldnn._is_mkldnn_fp16_supported())
+    return dtype == torch.float32
+
+
 class PackedWeights:
     """A second copy of the linear layers, in oneDNN's layout. It is stale as soon as a weight changes."""
 
@@ -28,12 +39,12 @@ class PackedWeights:
             if type(layer) is nn.Linear and layer.weight.is_cpu and layer.weight.numel() >= _WORTH_PACKING
         ]
         fits = sum(layer.weight.nbytes for layer in layers) < free_bytes(torch.device("cpu")) // 4
-        usable = fits and torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")
         self._products = {
             layer: partial(
                 _product, torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, _TYPICAL_ROWS), layer.bias
             )
-            for layer in (layers if usable else ())
+            for layer in layers
+            if fits and _can_pack(layer.weight.dtype)
         }
 
     @contextmanager

@@ -34,6 +34,8 @@ class Decoding:
     def __post_init__(self) -> None:
         if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.top_k >= 0):
             raise InputError("Sampling needs temperature >= 0, top_p above 0 and up to 1, and top_k >= 0.")
+        for name in ("temperature", "top_p"):  # the repr seeds a sample's stream, where 1 and 1.0 must be the same
+            object.__setattr__(self, name, float(getattr(self, name)))
 
 
 GREEDY = Decoding(temperature=0.0)
@@ -76,7 +78,7 @@ class Reading:
 
     @property
     def total(self) -> float:
-        return sum(self.log_probs)
+        return sum(self.log_probs, 0.0)
 
 
 class Responder(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -24,7 +25,8 @@ class Runner:
         self.device = network.device
         config = network.config.get_text_config()
         self.layers: int = config.num_hidden_layers
-        self.width: int = network.get_input_embeddings().embedding_dim
+        embedding: Any = network.get_input_embeddings()
+        self.width: int = embedding.embedding_dim
         self.vocabulary: int = config.vocab_size
         self.budget = Budget.fitting(self.device, 12 * self.vocabulary + 128 * self.width, enough_on_cpu=768)
         room = free_bytes(self.device) // 4 // (2 * self.layers * self.width * network.dtype.itemsize)
@@ -35,8 +37,10 @@ class Runner:
         self._packed: PackedWeights | None = None
         self._remembering = 0
         self._store = Store()
-        self._forget()
+        self.forget()
         takes = inspect.signature(network.forward).parameters
+        # A model that takes no positions cannot be told where a row starts, and may run padding through its state.
+        self.pads_left = "position_ids" in takes
         plugs_in = shortcuts and network.is_backend_compatible() and {"position_ids", "logits_to_keep"} <= set(takes)
         self.exact_length = exact_length(config) if plugs_in else 0
         if self.exact_length and not self._every_layer_attends_plainly():
@@ -51,11 +55,15 @@ class Runner:
         finally:
             self._remembering -= 1
             if not self._remembering:
-                self._forget()
+                self.forget()
 
     def weights_changed(self) -> None:
         self._packed, self._store = None, Store()
-        self._forget()
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop every computed prefix."""
+        self.root, self._slots = Node(), Slots(self.capacity)
 
     def use_own_attention(self) -> None:
         self._use(self._own_attention)
@@ -79,9 +87,6 @@ class Runner:
         nodes = to_compute(wanted)
         Slots(len(nodes)).assign(nodes, ())
         return self._forward(nodes, wanted, Plan(nodes, self.device, None, 0))
-
-    def _forget(self) -> None:
-        self.root, self._slots = Node(), Slots(self.capacity)
 
     def _use(self, attention: str) -> None:
         if attention != self._attention:
@@ -126,8 +131,10 @@ class Runner:
         self._use(TREE_ATTENTION)
         self.tokens_run += len(nodes)
         place = {node: index for index, node in enumerate(nodes)}
+        tokens = torch.tensor([[node.token for node in nodes]], device=self.device)
         logits: Tensor = self.network(
-            input_ids=torch.tensor([[node.token for node in nodes]], device=self.device),
+            input_ids=tokens,
+            attention_mask=torch.ones_like(tokens),  # given none, some models warn of padding
             position_ids=torch.tensor([[node.depth - 1 for node in nodes]], device=self.device),
             logits_to_keep=torch.tensor([place[node] for node in read], device=self.device),
             use_cache=False,
@@ -150,14 +157,14 @@ class Runner:
             yield read, logits
 
     def _padded_pass(self, wanted: Sequence[Node]) -> Tensor:
-        """Padding on the right cannot reach a causal model's earlier positions, so it needs no mask."""
+        """Padding on the right cannot reach a causal model's earlier positions, so it needs no masking."""
         self.use_own_attention()
         rows = _by_row(wanted)
         longest = max(leaf.depth for leaf in rows)
         tokens = torch.tensor([leaf.tokens() + (0,) * (longest - leaf.depth) for leaf in rows], device=self.device)
         self.tokens_run += tokens.numel()
         row_of = {node: row for row, nodes in enumerate(rows.values()) for node in nodes}
-        logits: Tensor = self.network(input_ids=tokens, use_cache=False).logits
+        logits: Tensor = self.network(input_ids=tokens, attention_mask=torch.ones_like(tokens), use_cache=False).logits
         return logits[[row_of[node] for node in wanted], [node.depth - 1 for node in wanted]].float()
 
 

@@ -15,6 +15,7 @@ from whiteout.engine.runner import Runner
 from whiteout.engine.tree import Node
 
 _ROWS_ON_CPU = 192
+_COLDEST = 1e-20  # dividing logits by a lower temperature could overflow
 
 
 @dataclass(eq=False, repr=False)
@@ -30,6 +31,10 @@ class Draw:
     tokens: list[int] = field(default_factory=list)
     finish: Literal["stop", "length", "settled"] | None = None
 
+    @property
+    def left(self) -> int:
+        return self.limit - len(self.tokens)
+
     def take(self, token: int) -> None:
         if token in self.end_tokens:
             self.finish = "stop"
@@ -43,7 +48,7 @@ class Draw:
 
 def pick(logits: Tensor, uniforms: Tensor, decoding: Decoding) -> Tensor:
     """One token a row by inverting the CDF, after temperature, then top-k, then top-p, as transformers orders them."""
-    if decoding.temperature == 0:
+    if decoding.temperature < _COLDEST:
         return logits.argmax(-1)
     order = None
     if decoding.top_k or decoding.top_p < 1:
@@ -59,7 +64,7 @@ def pick(logits: Tensor, uniforms: Tensor, decoding: Decoding) -> Tensor:
 
 def _advance(rows: Sequence[Sequence[Draw]], logits: Tensor) -> None:
     """Give each unfinished draw its next token, from the logits of the row that it is in."""
-    if logits.amax(-1).isnan().any():
+    if not logits.amax(-1).isfinite().all():
         raise FloatingPointError("The model's output is not a number.")
     groups: dict[Decoding, list[tuple[int, Draw]]] = defaultdict(list)
     for index, row in enumerate(rows):
@@ -101,11 +106,14 @@ def sample_plainly(runner: Runner, draws: Sequence[Draw]) -> None:
     """For any architecture: `generate` runs the model and its cache, and the draws still choose the tokens."""
     waiting = sorted(draws, key=lambda draw: -len(draw.prompt))
 
-    def first_rows(limit: int) -> int:
-        # Rows of a batch all run to its end, which only prompts with the same limit can be sure to have room for.
-        batch = [draw for draw in waiting if draw.limit == waiting[0].limit]
-        _generate(runner, batch[: max(1, 4 * limit // len(batch[0].prompt))])
-        return len(batch)
+    def shape(draw: Draw) -> tuple[int, int]:
+        # Rows of a batch all run to its end, which only those with as many tokens left are sure to have room for.
+        return draw.left, 0 if runner.pads_left else len(draw.prompt) + len(draw.tokens)
+
+    def first_rows(limit: int) -> None:
+        unfinished = [draw for draw in waiting if not draw.finish]  # some may have finished before memory ran out
+        if batch := [draw for draw in unfinished if shape(draw) == shape(unfinished[0])]:
+            _generate(runner, batch[: max(1, 4 * limit // len(batch[0].prompt))])
 
     while waiting:
         runner.budget.run(first_rows)
@@ -136,7 +144,7 @@ def _generate(runner: Runner, draws: Sequence[Draw]) -> None:
         network.generate(
             input_ids=tokens.clamp(min=0),
             attention_mask=(tokens >= 0).long(),
-            max_new_tokens=draws[0].limit,
+            max_new_tokens=draws[0].left,
             logits_processor=LogitsProcessorList([force]),
             stopping_criteria=StoppingCriteriaList([finished]),
         )
@@ -146,13 +154,22 @@ def _generate(runner: Runner, draws: Sequence[Draw]) -> None:
 
 def search_beams(runner: Runner, prompt: Tokens, width: int, steps: int, end_tokens: frozenset[int]) -> list[Tokens]:
     """The `width` likeliest continuations that a beam of that width finds, likeliest first."""
+
+    def likeliest(scores: dict[Node, float]) -> dict[Node, float]:
+        return dict(sorted(scores.items(), key=lambda beam: -beam[1])[:width])
+
+    ended: dict[Node, float] = {}  # set aside, so that they do not narrow the search
     with runner.remembering() as root:
         beams = {root.descend(prompt): 0.0}
         for _ in range(steps):
-            grown = {node: score for node, score in beams.items() if node.depth > len(prompt) and node.token in end_tokens}
-            for nodes, logits in runner.logits([node for node in beams if node not in grown], keep=True):
-                best = logits.log_softmax(-1).topk(width)
+            grown: dict[Node, float] = {}
+            for nodes, logits in runner.logits(list(beams), keep=True):
+                best = logits.log_softmax(-1).topk(min(width + len(end_tokens), logits.shape[-1]))
                 for node, scores, tokens in zip(nodes, best.values.tolist(), best.indices.tolist(), strict=True):
                     grown |= {node.child(token): beams[node] + s for token, s in zip(tokens, scores, strict=True)}
-            beams = dict(sorted(grown.items(), key=lambda beam: -beam[1])[:width])
-    return [node.tokens()[len(prompt) :] for node in beams]
+            ended = likeliest(ended | {node: s for node, s in likeliest(grown).items() if node.token in end_tokens})
+            # A score only falls as its beam grows, so one that is behind `width` ended beams can be dropped.
+            floor = min(ended.values()) if len(ended) == width else -torch.inf
+            beams = likeliest({node: s for node, s in grown.items() if node.token not in end_tokens and s > floor})
+    found = (node.tokens()[len(prompt) :] for node in likeliest(ended | beams))
+    return [tuple(token for token in tokens if token not in end_tokens) for tokens in found]

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 
+from whiteout.engine.hub import import_bitsandbytes
 from whiteout.engine.model import Model
 from whiteout.engine.prompts import Tokens
 from whiteout.engine.training import inner_linears
@@ -22,6 +23,7 @@ def require_quantiser() -> None:
 @contextmanager
 def quantised(model: Model, scheme: Literal["fp4", "nf4"]) -> Iterator[None]:
     """The weights that a 4-bit bitsandbytes model computes with, held at full width so that the engine stays fast."""
+    import_bitsandbytes()
     from bitsandbytes.functional import dequantize_4bit, quantize_4bit
 
     original = {layer: layer.weight.data for layer in inner_linears(model).values()}
@@ -45,9 +47,10 @@ def embed(model: Model, tokens: Tokens) -> Tensor:
 
 def steepest_swaps(model: Model, gradient: Tensor, count: int) -> list[list[int]]:
     """For each row of an embedding gradient, the ordinary tokens that it expects to lower the loss most."""
-    table = model.network.get_input_embeddings().weight[: len(model.codec.tokenizer)]
+    embedding: Any = model.network.get_input_embeddings()
+    table = embedding.weight[: len(model.codec.tokenizer)]
     gain = -(gradient.to(table.dtype) @ table.T)
-    gain[:, list(model.codec.tokenizer.added_tokens_decoder)] = -torch.inf
+    gain[:, [token for token in model.codec.tokenizer.added_tokens_decoder if token < len(table)]] = -torch.inf
     swaps: list[list[int]] = gain.topk(count).indices.tolist()
     return swaps
 
@@ -55,8 +58,8 @@ def steepest_swaps(model: Model, gradient: Tensor, count: int) -> list[list[int]
 @contextmanager
 def soft_tokens(model: Model, vectors: Tensor) -> Iterator[Tokens]:
     """Token ids past the vocabulary that stand for these vectors, which may carry gradients."""
-    embedding = model.network.get_input_embeddings()
-    first = embedding.num_embeddings
+    embedding: Any = model.network.get_input_embeddings()
+    first: int = embedding.num_embeddings
     pending: list[Tensor] = []
 
     def hide(module: nn.Module, inputs: tuple[Tensor]) -> Tensor:
@@ -68,4 +71,7 @@ def soft_tokens(model: Model, vectors: Tensor) -> Iterator[Tokens]:
         return torch.where(offsets[..., None] >= 0, vectors.to(output.dtype)[offsets.clamp(min=0)], output)
 
     with embedding.register_forward_pre_hook(hide), embedding.register_forward_hook(substitute):
-        yield tuple(range(first, first + len(vectors)))
+        try:
+            yield tuple(range(first, first + len(vectors)))
+        finally:
+            model.runner.forget()  # the same ids will stand for other vectors

@@ -1,16 +1,16 @@
 """Fine-tuning on packed prefix trees: no padding, shared prefixes run once, logits only where there is a loss."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from whiteout.engine.hub import import_bitsandbytes
 from whiteout.engine.machine import Budget, release_memory
 from whiteout.engine.model import Model
 from whiteout.engine.prompts import Span
@@ -27,22 +27,26 @@ class Example:
 
 
 def anchored(model: Model, spans: Sequence[Span], weight: float = 1.0) -> list[Example]:
-    """Examples that hold the model to what it predicts for these spans now."""
-    examples = []
-    with torch.no_grad():
-        for batch in micro_batches([Example(span) for span in spans], model.runner.budget.tokens):
+    """Examples that hold the model to what it predicts for these spans now, in the spans' order."""
+    teachers: dict[Span, tuple[Tensor, Tensor]] = {}
+
+    @torch.no_grad()
+    def read(limit: int) -> None:
+        for batch in micro_batches([Example(span) for span in spans if span not in teachers], limit):
             best = model.log_probs([example.span for example in batch]).topk(_TEACHER_TOKENS)
             sizes = [len(example.span.targets) for example in batch]
             for example, tokens, scores in zip(batch, best.indices.split(sizes), best.values.split(sizes), strict=True):
-                examples.append(Example(example.span, weight, (tokens, scores.exp())))
-    return examples
+                teachers[example.span] = tokens, scores.exp()
+
+    model.runner.budget.run(read)
+    return [Example(span, weight, teachers.get(span)) for span in spans]
 
 
 def micro_batches(examples: Sequence[Example], limit: int) -> Iterator[list[Example]]:
     """Neighbours in sorted order share the most, so fill each pass with them up to `limit` distinct tokens."""
     batch: list[Example] = []
     size = 0
-    for example in sorted(examples, key=lambda example: example.span.tokens):
+    for example in sorted((each for each in examples if each.span.targets), key=lambda each: each.span.tokens):
         tokens = example.span.tokens
         size += len(tokens) - (shared_length(batch[-1].span.tokens, tokens) if batch else 0)
         if batch and size > limit:
@@ -55,6 +59,7 @@ def micro_batches(examples: Sequence[Example], limit: int) -> Iterator[list[Exam
 
 def summed_loss(model: Model, examples: Sequence[Example]) -> Tensor:
     """Cross-entropy, or for an anchor the KL divergence over the teacher's best tokens and "any other"."""
+    examples = [example for example in examples if example.span.targets]
     log_probs = model.log_probs([example.span for example in examples])
     width = _TEACHER_TOKENS if any(example.teacher for example in examples) else 1
     wanted = [
@@ -124,13 +129,13 @@ class Tuning(Trainer):
     @contextmanager
     def as_shipped(self) -> Iterator[None]:
         """Merged and rounded as a save would, which loses small updates, so that a probe sees what would ship."""
-        adapters = [layer for layer in self.model.network.modules() if isinstance(layer, LoraLayer)]
+        adapters = _adapters(self.model).values()
         weights = _own_weights(self.model)
         held = {name: parameter.data for name, parameter in weights.items()}
         try:
             with self.model.changing():
                 for name, weight in self._rounded():
-                    weights[name].data = weight.to(held[name].dtype)
+                    weights[name].data = weight.to(self.model.computing_dtypes[name])
                 for layer in adapters:
                     layer.enable_adapters(False)
                 yield
@@ -142,7 +147,12 @@ class Tuning(Trainer):
             release_memory()
 
     def _rounded(self) -> Iterator[tuple[str, Tensor]]:
-        return ((name, weight.detach().to(self.model.stored_dtypes[name], copy=True)) for name, weight in self._edited())
+        for name, weight in self._edited():
+            yield name, weight.detach().to(self.model.stored_dtypes[name], copy=True)
+
+
+def _adapters(model: Model) -> dict[str, Any]:
+    return {name: layer for name, layer in model.network.named_modules() if hasattr(layer, "lora_A")}
 
 
 def _own_weights(model: Model) -> dict[str, nn.Parameter]:
@@ -172,7 +182,7 @@ def tuning(model: Model, *, lora_rank: int | None, seed: int) -> Iterator[Tuning
                 kept = session.kept
         finally:
             for name, parameter in weights.items():
-                parameter.requires_grad_(False)
+                parameter.requires_grad_(False).grad = None
                 parameter.data = kept.pop(name).to(original.pop(name).dtype) if name in kept else original[name]
             model.network.eval()
 
@@ -186,22 +196,31 @@ def _in_full(model: Model) -> Iterator[Tuning]:
     yield Tuning(model, list(weights.values()), lambda: iter(weights.items()))
 
 
+def _takes_lora(model: Model, name: str) -> bool:
+    """Not a router, which returns more than a product, nor a state-space block's output, whose kernel skips it."""
+    parent, _, role = name.rpartition(".")
+    return role != "router" and not (role == "out_proj" and hasattr(model.network.get_submodule(parent), "conv1d"))
+
+
 @contextmanager
 def _through_lora(model: Model, rank: int, seed: int) -> Iterator[Tuning]:
-    targets = inner_linears(model)
+    import_bitsandbytes()
+    from peft import LoraConfig, get_peft_model
+
+    targets = {name: layer for name, layer in inner_linears(model).items() if _takes_lora(model, name)}
     transposed = any(isinstance(layer, Conv1D) for layer in targets.values())
-    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed)
+    # By name, because "all-linear" also takes fused experts, which are not merged here.
+    names = "|".join(map(re.escape, targets))
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=names, fan_in_fan_out=transposed)
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would reseed the caller's GPUs too
         wrapped: Any = get_peft_model(model.network, config).eval()
 
     def merged() -> Iterator[tuple[str, Tensor]]:
-        for name, layer in model.network.named_modules():
-            if isinstance(layer, LoraLayer):
-                adapter: Any = layer
-                with torch.no_grad():
-                    weight = adapter.get_base_layer().weight.float() + adapter.get_delta_weight("default")
-                yield f"{name}.weight", weight
+        for name, adapter in _adapters(model).items():
+            with torch.no_grad():
+                weight = adapter.get_base_layer().weight.float() + adapter.get_delta_weight("default")
+            yield f"{name}.weight", weight
 
     try:
         yield Tuning(model, [parameter for parameter in wrapped.parameters() if parameter.requires_grad], merged)
