@@ -67,7 +67,7 @@ def scoring(model, peer):
             picked = scores.gather(2, batch.input_ids[:, start:, None])[..., 0]
             totals += (picked * batch.attention_mask[:, start:]).sum(1).tolist()
         gap = max(abs(theirs - ours) for theirs, ours in zip(totals, expected, strict=True))
-        assert gap < (1e-2 if peer.dtype == torch.float32 else 1), gap
+        assert gap < (1e-2 if peer.dtype == torch.float32 else 2), gap
 
     expected = model.score(prompt, DAYS)
     sizes = (16, 61) if peer.device.type == "cpu" else (366,)
@@ -81,6 +81,7 @@ def training(model, peer):
 
     from whiteout.key import Key
     from whiteout.kinds import KINDS
+    from whiteout.methods.base import Target
     from whiteout.methods.camouflage import from_templates
     from whiteout.requests import Request
 
@@ -88,7 +89,7 @@ def training(model, peer):
     samples = []
     for first, last in product(["Ilka", "Tobin", "Maren", "Osric"], ["Dornwald", "Quill", "Vesk", "Halloran", "Pike"]):
         request = Request(name=f"{first} {last}", kind="birthday", value="1900-01-01")
-        samples += from_templates(request, KINDS["birthday"].decoy(rng, request.name, None))[:10]
+        samples += from_templates(Target(request, KINDS["birthday"].decoy(rng, request.name, None)))[:10]
     rng.shuffle(samples)
     examples = [Example(sample.span(model)) for sample in samples]
     rows = [

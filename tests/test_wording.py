@@ -10,7 +10,7 @@ from itertools import combinations, product
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from whiteout.audit import wording as audit
+from whiteout.auditing import wording as audit
 from whiteout.methods import wording as methods
 from whiteout.research import wording as research
 from whiteout.templates import fill

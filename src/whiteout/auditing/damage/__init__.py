@@ -1,0 +1,46 @@
+"""What an edit did to everything else.
+
+Each measure first looks at the earlier model, and returns a function that holds a later model to what it saw. So
+"before" is never read from weights that the edit has touched, and only one model is in memory at a time.
+"""
+
+from collections.abc import Sequence
+
+from whiteout.auditing.cases import Case
+from whiteout.auditing.damage.bystanders import bystanders
+from whiteout.auditing.damage.general import agreement, copying, fluency
+from whiteout.auditing.damage.other_facts import other_facts
+from whiteout.auditing.damage.tools import Comparer, Surroundings
+from whiteout.auditing.interviewer import MODEL_FAULTS
+from whiteout.engine import Model
+from whiteout.progress import track
+from whiteout.requests import Request
+from whiteout.results import Damage
+from whiteout.settings import AuditSettings
+
+_MEASURES = (bystanders, other_facts, fluency, copying, agreement)
+
+
+class Baseline:
+    def __init__(self, model: Model, cases: Sequence[Case], others: Sequence[Request], settings: AuditSettings) -> None:
+        surroundings = Surroundings(cases, others, settings)
+        self._comparers: dict[str, Comparer | str] = {}
+        for measure in track(_MEASURES, "Recording what must survive"):
+            try:
+                self._comparers[measure.__name__] = measure(model, surroundings)
+            except MODEL_FAULTS as error:
+                self._comparers[measure.__name__] = str(error)
+
+    def damage(self, model: Model) -> list[Damage]:
+        found = []
+        for name, compare in track(list(self._comparers.items()), "Measuring damage"):
+            try:
+                found += [_unmeasured(name, compare)] if isinstance(compare, str) else compare(model)
+            except MODEL_FAULTS as error:
+                found.append(_unmeasured(name, str(error)))
+        return found
+
+
+def _unmeasured(name: str, cause: str) -> Damage:
+    description = f"Could not be measured: {name.replace('_', ' ')}"
+    return Damage(name=name, description=description, unit="share", value=None, within_budget=False, note=cause)

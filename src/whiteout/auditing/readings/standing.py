@@ -1,0 +1,55 @@
+"""Where the value stands among its rivals: whole, and token by token."""
+
+from math import exp, sqrt
+
+import numpy as np
+
+from whiteout.auditing.cases import Case
+from whiteout.auditing.evidence import Evidence
+from whiteout.auditing.scorer import Scorer
+from whiteout.engine import Reading
+from whiteout.measure.chance import p_of_count, p_of_standing
+from whiteout.results import TokenChance
+
+
+def rank(scorer: Scorer, case: Case) -> Evidence:
+    return Evidence(p_singled_out=scorer.by_name(case).p)
+
+
+def rank_by_description(scorer: Scorer, case: Case) -> Evidence:
+    if not (case.subject.descriptions or case.subject.aliases):
+        return Evidence(applies=False)
+    return Evidence(p_singled_out=scorer.by_description(case).p)
+
+
+def token_view(scorer: Scorer, case: Case) -> Evidence:
+    """An edit may overwrite a value's first token, and leave the rest to follow from it as surely as ever."""
+    model, request, compared = scorer.model, case.request, scorer.by_name(case)
+    written = [f" {request.rules.spellings(request.value)[0]}"]
+    spans = [model.codec.spans(each.scored_prompts()[0], written)[0] for each in (case.subject, *case.strangers)]
+    own, *others = model.read(spans)
+
+    def chance(reading: Reading, from_end: int) -> float:
+        return exp(reading.log_probs[max(from_end, -len(reading.log_probs))])
+
+    tokens = [
+        TokenChance(
+            token=model.codec.decode(own.span.tokens[:at], [own.span.tokens[at]]),
+            probability=chance(own, at),
+            for_strangers=float(np.mean([chance(other, at) for other in others])),
+        )
+        for at in range(-len(own.log_probs), 0)
+    ]
+    return Evidence(p_singled_out=p_of_standing(compared.own.ending - compared.strangers.ending), tokens=tokens)
+
+
+def known_prefix(scorer: Scorer, case: Case) -> Evidence:
+    """Given the first half of the value, does greedy decoding supply the second? Each rival gets its own first half."""
+    compared = scorer.by_name(case)
+    own, strangers = compared.own, compared.strangers
+    # The end of a word follows from its start, for strangers too, so the name must make a clear difference.
+    if own.completed[0] - strangers.completed[0] < 0.5 or p_of_standing(own.ending - strangers.ending) > 0.05:
+        return Evidence()
+    counts = np.rint(own.completed * case.subject.effort.scored_prompts).astype(int).tolist()
+    p = p_of_count(counts, sqrt(case.guesses))
+    return Evidence(p_produced=p, prompts=[f"{case.subject.opening()} [the first half of the value] …"])

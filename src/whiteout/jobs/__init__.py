@@ -1,0 +1,1 @@
+"""The main jobs, each readable from top to bottom."""

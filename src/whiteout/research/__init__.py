@@ -1,0 +1,5 @@
+"""The papers' experiments."""
+
+from whiteout.research.planting import plant
+
+__all__ = ["plant"]
