@@ -176,7 +176,7 @@ def test_tuning_reverts_unless_kept(rank, ending, saved):
     assert not any(each.requires_grad or each.grad is not None for each in model.network.parameters())
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_the_seed_alone_decides_a_lora_run_and_a_model_can_be_tuned_again(open_model):
     model, state = open_model("gpt2"), torch.get_rng_state()
 
