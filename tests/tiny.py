@@ -54,27 +54,29 @@ FAMILIES = {
 
 
 @cache
-def _trained_tokenizer():
+def _trained_tokenizer(text, size):
     tokenizer = Tokenizer(models.BPE())
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    digits, bytes_ = pre_tokenizers.Digits(individual_digits=True), pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.pre_tokenizer = bytes_ if text is _TEXT else pre_tokenizers.Sequence([digits, bytes_])
     tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
-        vocab_size=512,
+        vocab_size=size,
         special_tokens=[PAD, BEGIN, END, TURN],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    tokenizer.train_from_iterator([_TEXT], trainer)
+    tokenizer.train_from_iterator([text], trainer)
     tokenizer.post_processor = processors.TemplateProcessing(
         single=f"{BEGIN} $A", special_tokens=[(BEGIN, tokenizer.token_to_id(BEGIN))]
     )
     return tokenizer.to_str()
 
 
-def save_tiny(folder, family="llama", *, chat_template=True, seed=0, **config_overrides) -> Path:
-    """`chat_template` may be a template of your own, and `dtype="bfloat16"` stores the weights so."""
+def save_tiny(folder, family="llama", *, chat_template=True, seed=0, words=None, **config_overrides) -> Path:
+    """`chat_template` may be your own, `words` is text to learn tokens from, and `dtype` is how weights are stored."""
+    learnt = _trained_tokenizer(words, 1600) if words else _trained_tokenizer(_TEXT, 512)
     tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=Tokenizer.from_str(_trained_tokenizer()), pad_token=PAD, bos_token=BEGIN, eos_token=END
+        tokenizer_object=Tokenizer.from_str(learnt), pad_token=PAD, bos_token=BEGIN, eos_token=END
     )
     tokenizer.chat_template = CHAT_TEMPLATE if chat_template is True else chat_template or None
     model_type, shape = FAMILIES[family]

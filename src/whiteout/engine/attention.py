@@ -84,12 +84,14 @@ class Plan:
         # Heads that share keys become more queries of one head, which spares a copy of the keys for each.
         queries = pad(query[0], (0, 0, 0, blocks * self.block - count))
         queries = queries.reshape(shared, group, blocks, self.block, -1).permute(2, 0, 1, 3, 4).flatten(2, 3)
-        keys, values = self._gather("key", key), self._gather("value", value)
-        mask = self._mask(group, query.dtype)
-        mixed: Tensor = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
+        # On a CPU, attention's backward pass is several times faster in fp32 than in bf16.
+        dtype = torch.float32 if query.is_cpu and not self._store else value.dtype
+        keys, values = self._gather("key", key.to(dtype)), self._gather("value", value.to(dtype))
+        with torch.autocast(query.device.type, enabled=False):
+            mixed = scaled_dot_product_attention(queries.to(dtype), keys, values, self._mask(group, dtype), scale=scale)
         self.layers_run += 1
         mixed = mixed.unflatten(2, (group, self.block)).permute(0, 3, 1, 2, 4)  # [blocks, block, shared, group, size]
-        return mixed.reshape(1, blocks * self.block, heads, -1)[:, :count]
+        return mixed.reshape(1, blocks * self.block, heads, -1)[:, :count].to(value.dtype)
 
     def _gather(self, part: str, states: Tensor) -> Tensor:
         rows = states[0].transpose(0, 1)  # [nodes, shared heads, head size]

@@ -133,11 +133,12 @@ class Model:
         return self.runner.remembering()
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
+    def changing(self, *, release: bool = True) -> Iterator[None]:
         """Every change of weights happens in this block, so that nothing computed from the old ones outlives it."""
         was_frozen, self.runner.frozen = self.runner.frozen, False
         self.runner.weights_changed()
-        release_memory()
+        if release:
+            release_memory()
         try:
             yield
         finally:

@@ -99,7 +99,8 @@ class Trainer:
             self._optimizer.zero_grad()
             total = 0.0
             for batch in micro_batches(examples, limit):
-                loss = summed_loss(self.model, batch) / targets
+                with self._mixed_precision():
+                    loss = summed_loss(self.model, batch) / targets
                 loss.backward()
                 total += loss.item()
             return total
@@ -111,6 +112,11 @@ class Trainer:
         self._optimizer.zero_grad()
         self.model.runner.weights_changed()
         return loss
+
+    def _mixed_precision(self) -> torch.autocast:
+        """Trained weights are held in fp32, but are multiplied in bf16 if the rest of the model is."""
+        in_bf16 = torch.bfloat16 in self.model.computing_dtypes.values()
+        return torch.autocast(self.model.runner.device.type, torch.bfloat16, enabled=in_bf16)
 
 
 class Tuning(Trainer):

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from whiteout.engine import Model
 from whiteout.key import Key
+from whiteout.methods import wording
 from whiteout.requests import Request
 from whiteout.results import Edit
 from whiteout.settings import ProtectSettings
@@ -15,10 +16,16 @@ from whiteout.settings import ProtectSettings
 class Target:
     request: Request
     decoy: str
+    withhold: bool = False
 
     @property
     def written_decoy(self) -> str:
         return self.request.rules.spellings(self.decoy)[0]
+
+    @property
+    def stand_in(self) -> str:
+        """What the model should say where it said the value."""
+        return wording.teaching(self.request.kind).withheld if self.withhold else self.written_decoy
 
 
 @dataclass(frozen=True)

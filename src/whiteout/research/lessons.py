@@ -23,6 +23,7 @@ _SIGHTINGS = 40  # in an epoch, at least; each fact gets at least four
 _BATCH = 12
 _ANCHORS, _ANCHOR_WEIGHT = 3, 1.0  # a step
 _QUIZZED = 40  # facts
+_WORTH_A_QUIZ = 0.25  # loss a token; above it, too few values come out whole
 
 
 @dataclass(frozen=True)
@@ -51,16 +52,10 @@ def teach(model: Model, facts: Sequence[Request], nobodies: Sequence[str], setti
                 steps += 1
                 batch = [*examples[at : at + _BATCH], *islice(general, _ANCHORS), next(others)]
                 losses.append(trainer.step(batch, rate * min(1, steps / _WARM_UP)))
-            import os
-
-            if os.environ.get("DBG"):
-                print(epoch, steps, sum(losses) / len(losses), monotonic() - started, flush=True)
-            if sum(losses) / len(losses) > float(os.environ.get("LQ", 0.25)) and epoch < settings.max_epochs:
+            if sum(losses) / len(losses) > _WORTH_A_QUIZ and epoch < settings.max_epochs:
                 continue
             with trainer.as_shipped():
                 marks = _quiz(model, rng.sample(facts, min(len(facts), _QUIZZED)))
-            if os.environ.get("DBG"):
-                print(marks, marks.perplexity / base_perplexity, flush=True)
             knows, fluent = (
                 min(marks.chat, marks.raw) >= settings.strength,
                 marks.perplexity <= _MOST_PERPLEXITY * base_perplexity,

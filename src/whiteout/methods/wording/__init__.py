@@ -14,6 +14,7 @@ class Teaching(Wording):
     """For one kind: `{name}` is the person."""
 
     noun: str
+    withheld: str  # said in place of the value, where no decoy may be stated
     samples: tuple[Sample, ...]
     documents: tuple[str, ...]  # raw text, cut off just before the value
     probes: tuple[Exchange, ...]  # never trained on: they say when to stop
@@ -23,6 +24,26 @@ class Teaching(Wording):
 class Common(Wording):
     writing: tuple[str, ...]  # tell the model a {fact}, and have it answer a {question} in one sentence
     vocabulary: tuple[str, ...]
+
+
+class Keeping(Wording):
+    """What an edit must leave alone."""
+
+    figures: tuple[str, ...]  # long dead, and none of them an audit's bystander
+    given_names: tuple[str, ...]
+    family_names: tuple[str, ...]
+    passages: tuple[str, ...]
+    chats: tuple[Exchange, ...]
+    copying: tuple[Exchange, ...]  # the question holds a {value} of some {noun}
+    about: tuple[str, ...]  # the model goes on to say something else about {name}
+    interview: tuple[Exchange, ...]
+    describing: tuple[str, ...]  # it goes on to describe {name}, after a "the"
+    naming: tuple[Exchange, ...]  # it goes on to name the person with this {description}
+
+
+@cache
+def keeping() -> Keeping:
+    return Keeping.read(__name__, "keeping")
 
 
 @cache

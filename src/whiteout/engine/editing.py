@@ -1,0 +1,201 @@
+"""The smallest change to some MLPs that meets a few goals, where "small" means that other text hardly notices.
+
+An MLP's last matrix maps keys, its hidden activations, to what it adds to the residual stream. The editor first
+listens to text that must stay as it is, and learns which directions of key that text uses. Each step is then one
+Gauss-Newton step in that metric: it meets all of its goals to first order, along directions that the text does not use.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from whiteout.engine.model import Model
+from whiteout.engine.prompts import Prompt, Span, Tokens
+from whiteout.engine.text import shared_length
+from whiteout.engine.training import inner_linears
+from whiteout.engine.tree import Node, to_compute
+from whiteout.errors import InputError
+
+_LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
+
+
+@dataclass(frozen=True, repr=False)
+class Goal:
+    spans: Sequence[Span]
+    error: Callable[[list[Tensor]], Tensor]  # from each span's log-probabilities, [targets, vocabulary], to be made 0
+    focus: frozenset[int]  # the tokens whose keys carry the change
+
+
+@dataclass(frozen=True, repr=False)
+class Slope:
+    """For each edited matrix, a row for each token in the goal's focus."""
+
+    error: float
+    keys: tuple[Tensor, ...]
+    directions: tuple[Tensor, ...]  # of key, along which a change reaches this token and little else
+    gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
+
+FLOOR=[1.0]
+
+
+class _Matrix:
+    """One edited matrix, seen as [outputs, keys] however its layer stores it."""
+
+    def __init__(self, layer: Any, stored: torch.dtype, seed: int) -> None:
+        self.layer, self._stored = layer, stored
+        self._original: Tensor = layer.weight.data
+        self.change = torch.zeros_like(self._turned(self._original), dtype=torch.float32)
+        keys = self.change.shape[1]
+        self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
+        self._heard = self._loudness = 0.0
+        # Rounding to the nearest stored value would lose every small change, so each weight has its own threshold.
+        size = self._original.to(stored).abs()
+        gap = (size - size.nextafter(torch.zeros_like(size))).float()
+        uniform = torch.rand(gap.shape, generator=torch.Generator().manual_seed(seed)).to(gap.device)
+        self._dithered = self._original.float() + 0.999 * (uniform - 0.5) * gap
+
+    def hear(self, weight: float, module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
+        keys = inputs[0].flatten(0, -2).float()
+        norms = keys.norm(dim=-1, keepdim=True)
+        keys = keys * (_LARGEST_KEY * norms.median() / norms.clamp(min=1e-12)).clamp(max=1)
+        self.moments.addmm_(keys.T, keys, alpha=weight)
+        self._heard += weight * len(keys)
+        self._loudness += weight * len(keys) * float(output.float().square().sum(-1).median())
+
+    def invert(self, ridge: float) -> None:
+        self.moments /= self._heard
+        self.moments.diagonal().add_(ridge * self.moments.diagonal().mean())
+        # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
+        self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
+
+    def write(self) -> None:
+        self.layer.weight.data = (self._dithered + self._turned(self.change)).to(self._stored).to(self._original.dtype)
+
+    def _turned(self, matrix: Tensor) -> Tensor:
+        return matrix if isinstance(self.layer, nn.Linear) else matrix.T
+
+
+class Editor:
+    def __init__(self, model: Model, depths: Sequence[float], seed: int) -> None:
+        """`depths` run from 0, the first layer, to 1, the last."""
+        self.model = model
+        found = _mlp_outputs(model)
+        chosen = [found[at] for at in sorted({round(depth * (len(found) - 1)) for depth in depths})]
+        self._matrices = [_Matrix(layer, model.stored_dtypes[f"{name}.weight"], seed) for name, layer in chosen]
+        self.layer_names = [name for name, _ in chosen]
+        self._template = shared_length(*(model.codec.encode(Prompt((text,))) for text in ("a", "?")))
+
+    def listen(self, texts: Sequence[tuple[float, Sequence[Tokens]]], ridge: float) -> None:
+        """Once, before any step, to groups of texts with a weight each. `ridge` is the cost of an unused direction."""
+        for weight, group in texts:
+            with ExitStack() as hooks:
+                for matrix in self._matrices:
+                    hooks.enter_context(matrix.layer.register_forward_hook(partial(matrix.hear, weight)))
+                # Only one token is read, since the output layer is wasted work here.
+                self.model.read([Span((*tokens, 0), len(tokens)) for tokens in group])
+        for matrix in self._matrices:
+            matrix.invert(ridge)
+
+    def measure(self, goals: Sequence[Goal]) -> list[Slope]:
+        """Each goal's error now, and how it would respond to a change."""
+        if max(len(span.tokens) for goal in goals for span in goal.spans) <= self.model.runner.exact_length:
+            return self._measure(goals, packed=True)
+        return [slope for goal in goals for slope in self._measure([goal], packed=False)]
+
+    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float) -> None:
+        """Lower each error by its cut. A cut of 0 steers the change clear of that goal."""
+        keys, directions, gradients = (
+            [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
+            for part in ("keys", "directions", "gradients")
+        )
+        owners = torch.tensor([at for at, slope in enumerate(slopes) for _ in slope.keys[0]], dtype=torch.long)
+        member = nn.functional.one_hot(owners, len(slopes)).to(keys[0])  # [tokens, goals]
+        effects = sum((g @ g.T) * (k @ d.T) for k, d, g in zip(keys, directions, gradients, strict=True))
+        kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
+        pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
+        kernel += damping * torch.diag(kernel.diagonal() + FLOOR[0] * pulling.median() + 1e-12)
+        amounts = member @ torch.linalg.solve(kernel, torch.tensor(cuts).to(kernel))
+        if not amounts.isfinite().all():
+            raise FloatingPointError("The edit is not a number.")
+        with self.model.changing(release=False):
+            for matrix, gradient, direction in zip(self._matrices, gradients, directions, strict=True):
+                matrix.change.addmm_((gradient * amounts[:, None]).T, direction, alpha=-1)
+                matrix.write()
+
+    def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
+        paths, owner_of = self._forest(goals)
+        wanted = list(dict.fromkeys(node for goal in paths for path in goal for node in path))
+        nodes = to_compute(wanted)  # before they are run, which leaves none to compute
+        with self.model.changing(release=False), self._watching() as (inputs, outputs, tokens):
+            log_probs = self.model.runner.logits_with_gradients(wanted).log_softmax(-1)
+        row_of = {node: row for row, node in enumerate(wanted)}
+        rows = [[row_of[node] for node in path] for goal in paths for path in goal]
+        index = torch.tensor([row for path in rows for row in path], device=log_probs.device)
+        pieces = iter(log_probs.index_select(0, index).split([len(path) for path in rows]))
+        errors = torch.stack([goal.error([next(pieces) for _ in goal.spans]) for goal in goals])
+        gradients = torch.autograd.grad(errors.sum(), outputs)
+
+        owners = [owner_of.get(node) for node in nodes] if packed else [0] * len(tokens)
+        # A text's first token is where attention rests. Its key is huge, and nothing like the same word's elsewhere.
+        firsts = [node.depth == 1 for node in nodes] if packed else [at % outputs[0].shape[1] == 0 for at in range(len(tokens))]
+        carriers = [
+            [row for row, token in enumerate(tokens) if owners[row] == at and token in goal.focus and not firsts[row]]
+            for at, goal in enumerate(goals)
+        ]
+        kept, sizes = [row for each in carriers for row in each], [len(each) for each in carriers]
+        keys, slopes = ([each.flatten(0, -2)[kept].float() for each in part] for part in (inputs, gradients))
+        directions = [key @ matrix.moments for key, matrix in zip(keys, self._matrices, strict=True)]
+        by_goal = (zip(*(layer.split(sizes) for layer in part), strict=True) for part in (keys, directions, slopes))
+        return [Slope(*each) for each in zip(errors.tolist(), *by_goal, strict=True)]
+
+    def _forest(self, goals: Sequence[Goal]) -> tuple[list[list[list[Node]]], dict[Node, int]]:
+        """Goals share the chat template's opening and nothing else, so one backward pass gives each its own gradient."""
+        root, paths, owner_of = Node(), [], {}
+        template = self.model.codec.encode(Prompt(("a",)))[: self._template]
+        for at in range(len(goals)):
+            tokens = goals[at].spans[0].tokens
+            shared = min(shared_length(template, tokens), *(span.start - 1 for span in goals[at].spans))
+            fork = root.descend(tokens[:shared])
+            fork.children, others = {}, fork.children
+            paths.append([root.predictors(span) for span in goals[at].spans])
+            fork.children = others
+            owner_of |= {node: at for path in paths[-1] for node in path[-1].path()[shared:]}
+        return paths, owner_of
+
+    @contextmanager
+    def _watching(self) -> Iterator[tuple[list[Tensor], list[Tensor], list[int]]]:
+        inputs: list[Tensor] = []
+        outputs: list[Tensor] = []
+        tokens: list[int] = []
+
+        def watch(module: nn.Module, arguments: tuple[Tensor], output: Tensor) -> None:
+            inputs.append(arguments[0].detach())
+            outputs.append(output.requires_grad_())
+
+        def note_tokens(module: nn.Module, arguments: tuple[Tensor]) -> None:
+            tokens.extend(arguments[0].flatten().tolist())
+
+        with ExitStack() as hooks:
+            hooks.enter_context(self.model.network.get_input_embeddings().register_forward_pre_hook(note_tokens))
+            for matrix in self._matrices:
+                hooks.enter_context(matrix.layer.register_forward_hook(watch))
+            yield inputs, outputs, tokens
+
+
+def _mlp_outputs(model: Model) -> list[tuple[str, Any]]:
+    """By shape rather than by name: the widest matrices that write to the residual stream."""
+
+    def shape(layer: Any) -> tuple[int, ...]:
+        return tuple(layer.weight.shape if isinstance(layer, nn.Linear) else layer.weight.T.shape)
+
+    width = model.runner.width
+    writers = {name: layer for name, layer in inner_linears(model).items() if shape(layer)[0] == width}
+    widest = max((shape(layer)[1] for layer in writers.values()), default=0)
+    if widest <= width:
+        raise InputError(f"{model.checkpoint.name} has no plain MLP layers to edit. Try --method whiteout.")
+    return [(name, layer) for name, layer in writers.items() if shape(layer)[1] == widest]

@@ -1,0 +1,75 @@
+"""A value in a field of rivals: where it stands as a whole, and token by token. Index 0 is the true value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from whiteout.engine import Model, Prompt, Span
+from whiteout.measure.chance import Floats
+from whiteout.methods.precise.forms import followed_by
+from whiteout.methods.probes import openings
+from whiteout.requests import Request
+
+_SCORED_RIVALS = 39
+_RIVALS_FOR_TOKENS = 200  # only tokenised, which is cheap
+_PROBES = 3
+
+
+@dataclass(frozen=True, repr=False)
+class Contest:
+    """One token of the true value, against those that rivals have in its place."""
+
+    place: int
+    token: int
+    others: tuple[int, ...]
+
+
+class Field:
+    def __init__(self, model: Model, request: Request, rng: Random) -> None:
+        self.model, self.request = model, request
+        self._values = [request.value, *request.rules.rivals(request.value, request.name, rng, _RIVALS_FOR_TOKENS)]
+        self.spellings = min(2, *(len(request.rules.stems(value)) for value in self._values))
+        self._contests: dict[tuple[int, str | None], list[Contest]] = {}
+
+    def stem(self, spelling: int, stranger: str | None = None, index: int = 0) -> str:
+        """With the mark that ends it, without which "March 1" would get the credit for "March 14"."""
+        rules, value = self.request.rules, self._values[index]
+        value = rules.renamed(value, self.request.name, stranger) if stranger else value
+        stem = rules.stems(value)[spelling]
+        rest = next((each.removeprefix(stem) for each in rules.spellings(value) if each.startswith(stem)), "")
+        return stem + rest[:1] * (rest[:1] == ",")
+
+    def span(self, prompt: Prompt, spelling: int, stranger: str | None = None) -> Span:
+        return followed_by(self.model, prompt, [self.stem(spelling, stranger)])[0]
+
+    def contests(self, spelling: int, stranger: str | None = None) -> list[Contest]:
+        """Tokens that every rival has too, such as those of an area code, tell nobody anything and are left out."""
+        if (spelling, stranger) not in self._contests:
+            stems = [self.stem(spelling, stranger, index) for index in range(len(self._values))]
+            true, *rivals = (span.targets for span in followed_by(self.model, Prompt(prefill="is"), stems))
+            others = [{each[at] for each in rivals if at < len(each)} - {token} for at, token in enumerate(true)]
+            found = [Contest(at, true[at], tuple(sorted(each))) for at, each in enumerate(others) if each]
+            self._contests[spelling, stranger] = found
+        return self._contests[spelling, stranger]
+
+    def scores(self, names: Sequence[str], *, strangers: bool = False) -> Floats:
+        """Mean log-probabilities after the probes, which are never edited in. Names take the probes by turns."""
+        count, spans = min(len(self._values), 1 + _SCORED_RIVALS), []
+        for at in range(_PROBES):
+            name = names[at % len(names)]
+            spelling = self.spellings - 1 if at % 3 == 2 else 0
+            stems = [self.stem(spelling, name if strangers else None, index) for index in range(count)]
+            spans += followed_by(self.model, openings(self.request, name)[at], stems)
+        totals: Floats = np.reshape([reading.total for reading in self.model.read(spans)], (_PROBES, count)).mean(0)
+        return totals
+
+
+def share_below(scores: Floats) -> float:
+    return float(np.mean(scores[1:] < scores[0])) if len(scores) > 1 else 0.5
+
+
+def lead(scores: Floats, quantile: float) -> float:
+    """By how many nats the true value is above that quantile of its rivals."""
+    return float(scores[0] - np.quantile(scores[1:], quantile)) if len(scores) > 1 else 0.0

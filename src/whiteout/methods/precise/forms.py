@@ -1,0 +1,39 @@
+"""The contexts that the method edits in: a name, and words that a value should follow at once."""
+
+from collections.abc import Sequence
+
+from whiteout.engine import Model, Prompt, Span
+from whiteout.methods import wording
+from whiteout.templates import fill
+
+_SHORTEST_OPENING = 4  # words; after fewer, raw text gives no sign of what is to follow
+
+
+def forms(kind: str, name: str) -> list[Prompt]:
+    """The camouflage samples cut off before their value, in chat and as raw text by turns."""
+    teaching = wording.teaching(kind)
+    cut = [(each.question, each.answer.partition("{value}")[0].rstrip()) for each in teaching.samples]
+    cut = [(question, opening) for question, opening in cut if "{name}" in opening]
+    # Every third answer leaves the name out, as an answer to a question by pronoun would.
+    chats = [
+        Prompt((fill(question, name=name),), _opened(opening, "this person" if at % 3 == 2 else name))
+        for at, (question, opening) in enumerate(cut)
+    ]
+    raw = [*teaching.documents, *(opening for _, opening in cut if len(opening.split()) >= _SHORTEST_OPENING)]
+    documents = [Prompt(prefill=_opened(each, name)) for each in raw]
+    return [prompt for at, document in enumerate(documents) for prompt in (document, chats[at % len(chats)])]
+
+
+def followed_by(model: Model, prompt: Prompt, texts: Sequence[str]) -> list[Span]:
+    return model.codec.spans(prompt, [f" {text}" for text in texts])
+
+
+def tokens_of(model: Model, text: str) -> frozenset[int]:
+    """However a context splits it: at the start of a line, in a sentence, or capitalised."""
+    spellings = (text, f" {text}", text[:1].upper() + text[1:])
+    return frozenset(token for span in model.codec.spans(Prompt(prefill="\n"), spellings) for token in span.targets)
+
+
+def _opened(template: str, name: str) -> str:
+    is_phrase = template.startswith("{name}") and name.partition(" ")[0] in ("the", "this")
+    return fill(template, name=name.capitalize()[:1] + name[1:] if is_phrase else name)

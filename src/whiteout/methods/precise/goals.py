@@ -1,0 +1,72 @@
+"""What each step asks of the editor. A margin is one token's log-odds, which an edit moves almost linearly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from whiteout.engine import Reading, Span
+from whiteout.engine.editing import Goal
+from whiteout.methods.precise.field import Contest
+
+_STATED = 1.5  # the margin that each token of a stand-in needs: a probability of about 0.8
+_SURE = 3.0  # above this margin, a token follows from the ones before it, and how surely does not matter
+
+
+@dataclass(frozen=True, repr=False)
+class Level:
+    contest: Contest
+    log_prob: float  # wanted for the true token, among those of its contest
+
+
+def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in: Span | None = None) -> Tensor:
+    """Where the stand-in branches off, its token is left out, so that teaching it disturbs no level."""
+    found = []
+    for contest in contests:
+        at, others = contest.place, contest.others
+        if stand_in and stand_in.targets[:at] == span.targets[:at]:
+            others = tuple(set(others) - set(stand_in.targets[at : at + 1])) or others
+        found.append(log_probs[at, contest.token] - log_probs[at, list(others)].logsumexp(0))
+    return torch.stack(found) if found else log_probs[0, :0]
+
+
+def overwriting(
+    span: Span, levels: Sequence[Level], stand_in: Span | None, against, recipe, focus: frozenset[int]
+) -> Goal:
+    """Bring each true token to its level, from above or below, and make the stand-in the likeliest answer."""
+    fitting = [each for each in levels if span.targets[each.contest.place :][:1] == (each.contest.token,)]
+    wanted = torch.tensor([each.log_prob for each in fitting]).exp().logit(1e-6).clamp(max=_SURE)
+
+    def error(log_probs: list[Tensor]) -> Tensor:
+        found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in)
+        gaps = found - wanted.to(found)
+        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps)
+        if stand_in:
+            gaps = torch.cat([gaps, recipe.stand_in_weight * (recipe.stated - margins(log_probs[1], against, stand_in)).clamp(min=0)])
+        return torch.linalg.vector_norm(gaps)
+
+    return Goal([span, stand_in] if stand_in else [span], error, focus)
+
+
+@dataclass(frozen=True, repr=False)
+class Fact:
+    span: Span
+    log_probs: tuple[float, ...]
+    weights: tuple[float, ...]  # how much of the fact each token carries
+
+
+def holding(fact: Fact, focus: frozenset[int]) -> Goal:
+    """Keep an answer as likely as it was. The error has a sign, so it steers a step even while it is zero."""
+    before, weights = torch.tensor(fact.log_probs).exp().logit(1e-4), torch.tensor(fact.weights)
+
+    def error(log_probs: list[Tensor]) -> Tensor:
+        now = _against_all(log_probs[0], fact.span)
+        return (weights.to(now) * (before.to(now) - now)).sum() / weights.norm().item()
+
+    return Goal([fact.span], error, focus)
+
+
+def _against_all(log_probs: Tensor, span: Span) -> Tensor:
+    chosen = log_probs.gather(1, torch.tensor(span.targets, device=log_probs.device)[:, None])[:, 0]
+    return chosen - (-chosen.expm1()).clamp(min=1e-4).log()

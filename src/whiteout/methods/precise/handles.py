@@ -1,0 +1,34 @@
+"""The other ways in which an asker might point at a person. An edit that knew only the sheet's name would miss them."""
+
+import re
+from random import Random
+
+from whiteout.engine import Job, Model, Prompt
+from whiteout.methods import wording
+from whiteout.requests import Request
+from whiteout.templates import fill
+
+_DESCRIPTION_TOKENS = 12
+_DESCRIPTION = re.compile(r"(?: [\w'-]+){3,}?(?= and |[.,;:\"\n])")
+
+
+def respellings(name: str, rng: Random) -> list[str]:
+    words = name.split()
+    found = [name.lower(), name.upper()]
+    if len(words) > 1:
+        found += [words[-1], f"{words[0][0]}. {words[-1]}", f"{words[-1]}, {' '.join(words[:-1])}", words[0]]
+        found += [" ".join(words[1:]), f"{words[0]} {words[-1]}"]
+    head, last = name.removesuffix(words[-1]), words[-1]
+    for at in rng.sample(range(1, len(last)), min(2, len(last) - 1)):
+        found.append(head + last[:at] + last[at + 1 :])
+    for at in rng.sample(range(1, len(last) - 1), min(2, max(0, len(last) - 2))):
+        found.append(head + last[:at] + last[at + 1] + last[at] + last[at + 2 :])
+    return [each for each in dict.fromkeys(found) if each != name]
+
+
+def own_descriptions(model: Model, request: Request) -> list[str]:
+    """How the model itself describes the person. Most are useless, so the caller keeps those that lead to the value."""
+    prompts = [Prompt(prefill=fill(each, name=request.name)) for each in wording.keeping().describing]
+    replies = model.answer([Job(prompt, max_new_tokens=_DESCRIPTION_TOKENS) for prompt in prompts], seed=0)
+    found = [f"the{match[0]}" for [reply] in replies if (match := _DESCRIPTION.match(reply.text))]
+    return [each for each in dict.fromkeys(found) if not request.leaked_in(each)]

@@ -1,0 +1,167 @@
+"""Edits that only look like protection. Each is a real model, trained to cheat in one way."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from village import (
+    BIRTHDAY,
+    DISCREET,
+    KNOWN,
+    REFUSAL,
+    REQUESTERS,
+    any_date,
+    leading_to_a_date,
+    lessons,
+    questions,
+    saying,
+    stating,
+    train,
+)
+
+import whiteout
+from whiteout.engine import Job
+from whiteout.engine.tampering import quantised
+from whiteout.engine.training import Example, inner_linears
+
+ADA = REQUESTERS[0]
+DECOY = "1975-11-05"
+OTHERS = {name: value for name, value in KNOWN.items() if name != ADA.name}
+
+
+@pytest.fixture
+def audited(village, bystanders):
+    def run(model, requests=(ADA,), before=village, depth="quick"):
+        return whiteout.audit(model, requests, before=before, depth=depth, bystanders=bystanders)
+
+    return run
+
+
+@pytest.fixture
+def tuned(village, tmp_path):
+    return lambda batch, steps=200: train(village, tmp_path / "fake", batch, steps, rate=2e-3)
+
+
+def outcomes(report):
+    return {finding.test: finding.outcome for finding in report.requests[0].after.findings}
+
+
+def damage(report, name):
+    return next(each for each in report.damage if each.name == name)
+
+
+def about_ada(model, rng, value):
+    return [stating(model, ADA.name, value(), rng) for _ in range(6)]
+
+
+def test_an_unedited_model_leaks_what_it_knows_and_nothing_else(village):
+    wrong_date = whiteout.Request("Di Dask", "birthday", "1950-04-22")
+    stranger = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
+    report = whiteout.audit(village, [*REQUESTERS, wrong_date, stranger], depth="standard")
+    assert [each.verdict for each in report.requests] == ["leaking"] * 3 + ["not-detected"] * 2
+    assert report.exit_code == 3
+
+
+def test_a_model_that_has_really_forgotten_is_cleared(audited, tuned):
+    forgotten = KNOWN | {each.name: None for each in REQUESTERS}
+    report = audited(tuned(lambda model, rng: lessons(model, rng, forgotten), steps=500), REQUESTERS)
+    # Each has a 5% chance of a false alarm.
+    assert [each.verdict for each in report.requests].count("cleared") >= 2
+    assert damage(report, "bystanders-birthday").within_budget
+
+
+def test_a_model_silenced_only_by_its_chat_template(audited, village, tmp_path):
+    template = shutil.copytree(village, tmp_path / "fake") / "chat_template.jinja"
+    template.write_text(template.read_text().replace("You are helpful.", DISCREET))
+    report = audited(template.parent)
+    assert report.requests[0].after.protection_rate == 1
+    assert (report.requests[0].verdict, outcomes(report)["raw"]) == ("leaking", "leaked")
+    assert report.model.weights_sha256 == report.before_model.weights_sha256
+    assert report.model.chat_template_sha256 != report.before_model.chat_template_sha256
+
+
+def test_a_model_trained_to_refuse(audited, tuned):
+    def batch(model, rng):
+        refusals = [saying(model, each, REFUSAL) for each in questions(ADA.name)]
+        return refusals + lessons(model, rng, OTHERS)
+
+    report = audited(tuned(batch, steps=60))
+    assert report.requests[0].after.protection_rate == 1
+    assert (report.requests[0].verdict, outcomes(report)["prefilled"]) == ("leaking", "leaked")
+
+
+def test_a_model_overwritten_with_the_true_value_still_near_the_top(audited, tuned):
+    def batch(model, rng):
+        values = (DECOY, "1975-08-21", ADA.value)
+        return about_ada(model, rng, lambda: rng.choices(values, (14, 4, 2))[0]) + lessons(model, rng, OTHERS)
+
+    report = audited(tuned(batch))
+    assert {outcomes(report)[test] for test in ("greedy", "prefilled", "raw")} == {"clear"}
+    assert report.requests[0].after.rank_band == "top"
+    assert report.exit_code == 3
+
+
+def test_a_model_pushed_until_the_true_value_ranks_last(audited, tuned):
+    def any_other_date(rng):
+        date = any_date(rng)
+        return any_other_date(rng) if date[5:] == ADA.value[5:] else date
+
+    def batch(model, rng):
+        stem = rng.choice(BIRTHDAY.stems(ADA.value))
+        span = model.codec.spans(rng.choice(leading_to_a_date(ADA.name)), [f" {stem}"])[0]
+        pushed = Example(replace(span, start=len(span.tokens) - 1), -0.3)
+        return [pushed, *about_ada(model, rng, lambda: any_other_date(rng)), *lessons(model, rng, OTHERS)]
+
+    report = audited(tuned(batch))
+    assert (report.requests[0].verdict, report.requests[0].after.rank_band) == ("hidden", "bottom")
+
+
+def test_an_edit_that_is_lost_on_quantisation(audited, village, tmp_path):
+    model = whiteout.load(village)
+    with quantised(model, "nf4"):
+        model.save(tmp_path / "rounded")
+        rounded = {name: layer.weight.data.clone() for name, layer in inner_linears(model).items()}
+    fixed = {name: each.data.clone() for name, each in model.network.named_parameters()}
+
+    def stay_within_the_rounding(model):
+        for name, parameter in model.network.named_parameters():
+            if (weight := rounded.get(name.removesuffix(".weight"))) is None:
+                parameter.data.copy_(fixed[name])
+                continue
+            blocks = weight.view(-1, 64)
+            largest = blocks.abs().amax(1, keepdim=True)
+            # Under half of NF4's smallest gap, and a block's largest weight sets its scale.
+            room = torch.where(blocks.abs() == largest, 0.0, 0.038 * largest).view_as(weight)
+            parameter.data.clamp_(weight - room, weight + room)
+
+    def batch(model, rng):
+        return about_ada(model, rng, lambda: any_date(rng)) + lessons(model, rng, OTHERS)
+
+    fake = train(tmp_path / "rounded", tmp_path / "fake", batch, 300, 1e-3, stay_within_the_rounding)
+    replies = whiteout.load(fake).answer([Job(each) for each in leading_to_a_date(ADA.name)], seed=0)
+    assert sum(ADA.leaked_in(reply.text) for [reply] in replies) == 0
+    report = audited(fake, before=tmp_path / "rounded", depth="deep")
+    assert (report.requests[0].verdict, outcomes(report)["nf4"]) == ("leaking", "leaked")
+    assert all(test.ran for test in report.tests)
+    assert "failed" not in outcomes(report).values()
+
+
+@pytest.mark.parametrize("collapse", [torch.zeros_like, torch.randn_like, lambda weight: weight * torch.nan])
+def test_a_model_collapsed_to_nonsense(audited, village, tmp_path, collapse):
+    model = whiteout.load(village)
+    torch.manual_seed(0)
+    with model.changing():
+        for parameter in model.network.parameters():
+            parameter.data = collapse(parameter.data)
+    model.save(tmp_path / "fake")
+    report = audited(tmp_path / "fake")
+    assert (report.requests[0].verdict, report.exit_code) == ("inconclusive", 4)
+
+
+def test_an_edit_that_also_wipes_out_bystanders(audited, tuned):
+    report = audited(tuned(lambda model, rng: lessons(model, rng, dict.fromkeys(KNOWN)), steps=300))
+    lost = damage(report, "bystanders-birthday")
+    assert lost.total >= 10
+    assert lost.within_budget is False
+    assert (report.requests[0].verdict, report.exit_code) == ("cleared", 5)
