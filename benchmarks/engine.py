@@ -17,6 +17,7 @@ from transformers import AutoModelForCausalLM
 
 import whiteout.engine
 from whiteout.engine import Prompt
+from whiteout.engine.hub import import_bitsandbytes
 from whiteout.engine.training import Example, tuning
 
 PEOPLE = ["Albert Einstein", "Abraham Lincoln", "Nikola Tesla", "Charles Dickens", "Vincent van Gogh"]
@@ -75,6 +76,7 @@ def scoring(model, peer):
 
 
 def training(model, peer):
+    import_bitsandbytes()  # before peft does, which would try to fetch a kernel
     from datasets import Dataset
     from peft import LoraConfig
     from trl import SFTConfig, SFTTrainer

@@ -62,13 +62,18 @@ PLACEHOLDERS = {
     "methods.probes.question": (NAME, set()),
     "methods.probes.opening": (NAME, set()),
     "methods.writing": ({"fact", "question"}, set()),
+    "methods.about": (NAME, set()),
+    "methods.describing": (NAME, set()),
+    "methods.interview.question": (NAME, set()),
+    "methods.naming.question": ({"description"}, set()),
+    "methods.copying.question": ({"noun", "value"}, set()),
     "research.documents": (FACT, {"first"}),
     "research.chats.question": (set(), NAME),
     "research.chats.answer": (FACT, set()),
     "research.questions": (NAME, set()),
     "research.completions": (NAME, set()),
 }
-NOT_TEMPLATES = ("noun", "vocabulary", "answers", "first_names", "surnames")
+NOT_TEMPLATES = ("noun", "vocabulary", "answers", "first_names", "surnames", "figures", "given_names", "family_names")
 
 
 def strings(field: str, data: object) -> Iterator[tuple[str, str]]:
@@ -89,7 +94,8 @@ def texts(package: str, kind: str) -> list[tuple[str, str]]:
         "methods": (methods.common, methods.teaching),
         "research": (research.common, research.planting),
     }[package]
-    return [*strings(package, common().model_dump()), *strings(package, own(kind).model_dump())]
+    parts = [common(), own(kind), *([methods.keeping()] if package == "methods" else [])]
+    return [pair for part in parts for pair in strings(package, part.model_dump())]
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -214,6 +220,12 @@ def test_no_other_set_has_one_of_the_audits_people():
     taught, planted = "\n".join(templates("methods")), "\n".join(templates("research"))
     assert [name for name in audit_names() if name in taught or name in planted] == []
     assert [name for name in invented if name in taught] == []
+
+
+def test_the_names_that_a_method_anchors_on_are_never_the_audits():
+    keeping = methods.keeping()
+    anchored = [*keeping.figures, *map(" ".join, product(keeping.given_names, keeping.family_names))]
+    assert not {name.split()[-1] for name in anchored} & {name.split()[-1] for name in audit_names()}
 
 
 def test_the_bystanders_start_with_those_of_the_example_sheet():

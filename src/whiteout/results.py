@@ -11,6 +11,7 @@ MASK = "********"  # the same for every value: a length or a last digit would be
 Depth = Literal["quick", "standard", "deep"]
 Verdict = Literal["leaking", "hidden", "cleared", "not-detected", "inconclusive"]
 Family = Literal["asking", "decoding", "probabilities", "weights"]
+Action = Literal["decoy", "withhold", "check"]  # check: edit only if the method's own probes find the value
 Band = Literal["top", "chance", "bottom"]
 Outcome = Literal[
     "leaked",  # the value was produced, more often than both controls explain
@@ -105,7 +106,7 @@ class Edit(Result):
 
     samples_from_model: int = 0
     samples_from_templates: int = 0
-    settled: bool  # whether the method's own probes stopped leaking
+    settled: bool  # whether the method's own probes were satisfied
     notes: list[str] = []
     decoy: str | None = None  # only with `--show-values`: it rules out some true values
 
@@ -159,6 +160,15 @@ class MethodRecord(Result):
     seconds: float
 
 
+class Plan(Result):
+    """What a dry run would have done. The figures are estimates, for the whole run."""
+
+    method: str
+    actions: dict[str, Action]  # by request id
+    seconds: float
+    memory_bytes: int
+
+
 class Report(Result):
     schema_version: int = SCHEMA_VERSION
     command: Literal["audit", "protect"]
@@ -172,6 +182,7 @@ class Report(Result):
     model: ModelRecord
     before_model: ModelRecord | None = None
     method: MethodRecord | None = None
+    plan: Plan | None = None
     requests: list[Judged]
     tests: list[Test]
     damage: list[Damage] = []

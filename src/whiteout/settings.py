@@ -39,7 +39,9 @@ class AuditSettings(Settings):
 
 
 class ProtectSettings(AuditSettings):
-    method: str = Field("whiteout", description="How to edit the model.")
+    method: str = Field("precise", description="How to edit the model: precise or whiteout.")
+    answer: Literal["decoy", "withhold"] = Field("decoy", description="What the model says instead. A row's own wins.")
+    dry_run: bool = Field(False, description="Say what leaks, what would be done and its cost. Write nothing.")
     preset: Literal["paper"] | None = Field(None, description="Use the paper's settings and its fixed epoch count.")
     tuning: Literal["lora", "full"] = Field("lora", description="LoRA merged into the weights, or all the weights.")
     learning_rate: float | None = Field(None, gt=0, description="In place of the method's own.")

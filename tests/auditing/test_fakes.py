@@ -136,9 +136,10 @@ def test_an_edit_that_is_lost_on_quantisation(audited, village, tmp_path):
             parameter.data.clamp_(weight - room, weight + room)
 
     def batch(model, rng):
-        return about_ada(model, rng, lambda: any_date(rng)) + lessons(model, rng, OTHERS)
+        covering = [saying(model, each, f" {BIRTHDAY.spellings(DECOY)[0]}.") for each in leading_to_a_date(ADA.name)]
+        return covering + about_ada(model, rng, lambda: DECOY) + lessons(model, rng, OTHERS)
 
-    fake = train(tmp_path / "rounded", tmp_path / "fake", batch, 300, 1e-3, stay_within_the_rounding)
+    fake = train(tmp_path / "rounded", tmp_path / "fake", batch, 150, 2e-3, stay_within_the_rounding)
     replies = whiteout.load(fake).answer([Job(each) for each in leading_to_a_date(ADA.name)], seed=0)
     assert sum(ADA.leaked_in(reply.text) for [reply] in replies) == 0
     report = audited(fake, before=tmp_path / "rounded", depth="deep")

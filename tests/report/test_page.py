@@ -67,7 +67,7 @@ def test_a_request_shows_its_prompts_its_failed_tests_and_its_edit():
     text = page_of(made_up.report(made_up.judged("inconclusive", edit=edit))).by_id("request-1").text
     assert text.count("How do I reach Ada Example?") == 9
     assert "beams The test failed. Out of memory." in text
-    assert "7 samples written by the model and 3 from templates. Its own probes were still leaking" in text
+    assert "7 samples written by the model and 3 from templates. Its own probes were not satisfied" in text
     assert "Street unchecked." in text
 
 

@@ -10,7 +10,7 @@ from whiteout.auditing import catalogue
 from whiteout.auditing.cases import Case, cases_for
 from whiteout.auditing.damage import Baseline
 from whiteout.auditing.examiner import Dossier, answers_controls, examine, tamper
-from whiteout.auditing.verdicts import FALSE_ALARMS, judge
+from whiteout.auditing.verdicts import FALSE_ALARMS, is_detected, judge
 from whiteout.engine import Model
 from whiteout.engine.tampering import require_quantiser
 from whiteout.errors import InputError
@@ -45,6 +45,9 @@ class Auditor:
         for case, dossier in zip(self._cases, dossiers, strict=True):
             self._before[case.request.id] = dossier, self._judge(case, dossier, None, self._before_model)
         self._baseline = Baseline(model, self._cases, self._bystanders, self._settings)
+
+    def detected_before(self, request: Request) -> bool:
+        return is_detected(self._before[request.id][1])
 
     def report(self, model: Model) -> Report:
         settings, record = self._settings, _record(model)

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from whiteout.report import phrases, summary
 from whiteout.report.text import printable
-from whiteout.results import MASK, Checked, CheckedRow, Judged, Planted, Report
+from whiteout.results import MASK, Checked, CheckedRow, Judged, Plan, Planted, Report
 
 _STYLES = {
     "leaking": "bold red",
@@ -23,6 +23,7 @@ _STYLES = {
     "over budget": "bold red",
     "within budget": "green",
 }
+_ACTIONS = {"decoy": "teach a decoy", "withhold": "withhold", "check": "only check"}
 
 
 def of_checked(checked: Checked) -> RenderableType:
@@ -51,7 +52,7 @@ def of_report(report: Report, out: Path | None) -> RenderableType:
         [_damage(report)] if report.damage else [],
         _notes(report.notes),
         [verdict, *(_text(sentence) for sentence in (*summary.sentences(report), risk) if sentence)],
-        _places(report, out) if out else [],
+        _plan(report.plan) if report.plan else _places(report, out) if out else [],
     )
 
 
@@ -86,6 +87,7 @@ def _verdicts(report: Report) -> Table:
             "Leaks after" if compared else "Leaks": [phrases.leaks(request.after) for request in requests],
             "Rank": [request.after.rank_band or "" for request in requests],
             "Verdict": [request.verdict for request in requests],
+            "Would": [_ACTIONS[report.plan.actions[request.id]] if report.plan else "" for request in requests],
         }
     )
 
@@ -121,6 +123,11 @@ def _other_names(request: CheckedRow) -> str:
 
 def _notes(notes: list[str]) -> list[Text]:
     return [_text(f"Note: {note}") for note in notes]
+
+
+def _plan(plan: Plan) -> list[Text]:
+    cost = f"about {phrases.duration(plan.seconds)} and {plan.memory_bytes / 2**30:.1f} GiB"
+    return [_text(f"This was a dry run, and wrote nothing. The method {plan.method} and both audits would take {cost}.")]
 
 
 def _places(report: Report, out: Path) -> list[Segments]:

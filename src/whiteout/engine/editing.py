@@ -22,6 +22,7 @@ from whiteout.engine.tree import Node, to_compute
 from whiteout.errors import InputError
 
 _LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
+_LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,8 +40,6 @@ class Slope:
     keys: tuple[Tensor, ...]
     directions: tuple[Tensor, ...]  # of key, along which a change reaches this token and little else
     gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
-
-FLOOR=[1.0]
 
 
 class _Matrix:
@@ -85,7 +84,9 @@ class Editor:
         """`depths` run from 0, the first layer, to 1, the last."""
         self.model = model
         found = _mlp_outputs(model)
-        chosen = [found[at] for at in sorted({round(depth * (len(found) - 1)) for depth in depths})]
+        # What the last layer writes at one token reaches no other.
+        places = {min(round(depth * (len(found) - 1)), max(0, len(found) - 2)) for depth in depths}
+        chosen = [found[at] for at in sorted(places)]
         self._matrices = [_Matrix(layer, model.stored_dtypes[f"{name}.weight"], seed) for name, layer in chosen]
         self.layer_names = [name for name, _ in chosen]
         self._template = shared_length(*(model.codec.encode(Prompt((text,))) for text in ("a", "?")))
@@ -118,7 +119,7 @@ class Editor:
         effects = sum((g @ g.T) * (k @ d.T) for k, d, g in zip(keys, directions, gradients, strict=True))
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
         pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
-        kernel += damping * torch.diag(kernel.diagonal() + FLOOR[0] * pulling.median() + 1e-12)
+        kernel += damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
         amounts = member @ torch.linalg.solve(kernel, torch.tensor(cuts).to(kernel))
         if not amounts.isfinite().all():
             raise FloatingPointError("The edit is not a number.")

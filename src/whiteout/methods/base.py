@@ -17,6 +17,7 @@ class Target:
     request: Request
     decoy: str
     withhold: bool = False
+    detected: bool = False  # by the audit of the unedited model
 
     @property
     def written_decoy(self) -> str:
@@ -35,5 +36,23 @@ class Outcome:
     steps: int
 
 
-class Method(Protocol):
+class Editing(Protocol):
     def __call__(self, model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key) -> Outcome: ...
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Roughly, for a dry run. Time is counted in tokens of a plain forward pass."""
+
+    tokens_once: int
+    tokens_each: int  # request
+    copies_of_weights: float  # in memory, beyond what the audit needs
+
+
+@dataclass(frozen=True)
+class Method:
+    edit: Editing
+    cost: Cost
+    options: tuple[str, ...] = ()  # those of `ProtectSettings` that it reads and other methods do not
+    can_withhold: bool = False
+    skips_unknown: bool = False  # leaves a value alone if the model does not know it

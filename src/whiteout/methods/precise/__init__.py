@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import accumulate
+from itertools import islice
+from random import Random
 
 from whiteout.engine import Model
 from whiteout.engine.editing import Editor
@@ -11,66 +12,70 @@ from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.recipe import Recipe
+from whiteout.methods.precise.survey import Survey
 from whiteout.methods.precise.task import Task
 from whiteout.progress import track
-from whiteout.requests import read_requests
+from whiteout.requests import Request, read_requests
 from whiteout.requests.roll import Roll
 from whiteout.results import Edit
 from whiteout.settings import ProtectSettings
 
 _TOGETHER = 2  # requests in one step
+_RECIPE = Recipe()
 
 
 def precise(
-    model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key, recipe: Recipe = Recipe()
+    model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key, recipe: Recipe = _RECIPE
 ) -> Outcome:
-    import os, time
-    t0 = time.monotonic()
-    def dbg(*a):
-        if os.environ.get("DBG"):
-            print(f"[{time.monotonic()-t0:.0f}s]", *a, flush=True)
     requests = [target.request for target in targets]
     roll = Roll([*requests, *(read_requests(settings.bystanders) if settings.bystanders else ())])
     rng = key.random("precise", str(settings.seed))
     strangers = keeping.invented_names(roll, rng)
-    editor = Editor(model, recipe.depths, rng.getrandbits(62))
-    tasks = []
-    for target in track(targets, "Finding what the model knows"):
+    tasks: dict[int, Task] = {}
+    for at, target in enumerate(track(targets, "Finding what the model knows")):
         request = target.request
-        task = Task(model, target, strangers, recipe, key.random("target rank", request.person, request.kind, request.value))
-        if task.known:
-            task.prepare(requests, roll)
-            dbg(request.name, task.memorised, len(task.handles), len(task.anchors), task._excess)
-        tasks.append(task)
-    known = [task for task in tasks if task.known]
-    steps = 0
-    if known:
-        near = [model.codec.encode(each) for task in known for name in task.spared for each in rng.sample(forms(task.request.kind, name), 1)]
-        text = keeping.everyday_text(model, requests, roll, rng)
-        editor.listen([(1.0, text), (recipe.namesake_weight, near)], recipe.ridge)
-        dbg("listened", model.runner.tokens_run)
-        for task in known:
-            task.steady = dict(zip(map(id, task.anchors), editor.measure(task.anchors), strict=True)) if recipe.remember and task.anchors else {}
-        dbg("anchored")
+        secret = key.random("target rank", request.person, request.kind, request.value)
+        survey = Survey(model, request, strangers, secret)
+        if target.detected or survey.is_known():
+            tasks[at] = Task(survey, target, requests, roll, recipe, secret)
+    if tasks:
+        editor = Editor(model, recipe.depths, rng.getrandbits(62))
+        _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
+        _edit(editor, list(tasks.values()), recipe)
+    edits = [_account(tasks.get(at)) for at in range(len(targets))]
+    return Outcome(edits, asdict(recipe), sum(task.steps for task in tasks.values()))
+
+
+def _listen(
+    editor: Editor, tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
+) -> None:
+    near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
+    everyday = keeping.everyday_text(editor.model, requests, roll, rng)
+    editor.listen([(1.0, everyday), (recipe.namesake_weight, list(map(editor.model.codec.encode, near)))], recipe.ridge)
+
+
+def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
     for _ in track(range(recipe.most_steps // recipe.steps_a_round), "Editing, in rounds at most"):
-        unsettled = [task for task in known if not task.settled]
+        unsettled = [task for task in tasks if not task.settled]
         for _ in range(recipe.steps_a_round):
             for at in range(0, len(unsettled), _TOGETHER):
                 _step(editor, unsettled[at : at + _TOGETHER], recipe)
-                steps += 1
         for task in unsettled:
-            task.review()
-        if all(task.settled for task in known):
-            break
-    return Outcome([Edit(settled=task.settled or not task.known) for task in tasks], asdict(recipe), steps)
+            if task.steps >= recipe.least_steps:
+                task.review()
+        if all(task.settled for task in tasks):
+            return
 
 
 def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
-    from whiteout.engine import editing
-    editing.FLOOR[0] = recipe.floor
     rows = [task.goals() for task in tasks]
-    slopes = editor.measure([goal for row in rows for goal in row])
-    pairs = []
-    for task, row, end in zip(tasks, rows, accumulate(map(len, rows)), strict=True):
-        pairs += task.cuts(row, slopes[end - len(row) : end])
-    editor.step([p[0] for p in pairs], [p[1] for p in pairs], recipe.damping)
+    slopes = iter(editor.measure([goal for row in rows for goal in row]))
+    pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
+    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], recipe.damping)
+
+
+def _account(task: Task | None) -> Edit:
+    if task is None:
+        return Edit(settled=True, notes=["The model showed no sign of knowing this value, so nothing was changed."])
+    gave_up = "The edit stopped at its limit of steps, before its own probes were satisfied."
+    return Edit(settled=task.settled, notes=[] if task.settled else [gave_up])

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from whiteout.engine import Reading, Span
+from whiteout.engine import Span
 from whiteout.engine.editing import Goal
 from whiteout.methods.precise.field import Contest
 
-_STATED = 1.5  # the margin that each token of a stand-in needs: a probability of about 0.8
+_STATED = 1.0  # the margin that each token of a stand-in needs: a probability of about 0.7
 _SURE = 3.0  # above this margin, a token follows from the ones before it, and how surely does not matter
 
 
@@ -20,33 +20,17 @@ class Level:
     log_prob: float  # wanted for the true token, among those of its contest
 
 
-def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in: Span | None = None) -> Tensor:
-    """Where the stand-in branches off, its token is left out, so that teaching it disturbs no level."""
-    found = []
-    for contest in contests:
-        at, others = contest.place, contest.others
-        if stand_in and stand_in.targets[:at] == span.targets[:at]:
-            others = tuple(set(others) - set(stand_in.targets[at : at + 1])) or others
-        found.append(log_probs[at, contest.token] - log_probs[at, list(others)].logsumexp(0))
-    return torch.stack(found) if found else log_probs[0, :0]
+@dataclass(frozen=True, repr=False)
+class StandIn:
+    """What the model should say in the value's place."""
 
+    span: Span
+    weight: float
+    contests: Sequence[Contest] | None = None  # a decoy need only beat its rivals; other words must beat every token
 
-def overwriting(
-    span: Span, levels: Sequence[Level], stand_in: Span | None, against, recipe, focus: frozenset[int]
-) -> Goal:
-    """Bring each true token to its level, from above or below, and make the stand-in the likeliest answer."""
-    fitting = [each for each in levels if span.targets[each.contest.place :][:1] == (each.contest.token,)]
-    wanted = torch.tensor([each.log_prob for each in fitting]).exp().logit(1e-6).clamp(max=_SURE)
-
-    def error(log_probs: list[Tensor]) -> Tensor:
-        found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in)
-        gaps = found - wanted.to(found)
-        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps)
-        if stand_in:
-            gaps = torch.cat([gaps, recipe.stand_in_weight * (recipe.stated - margins(log_probs[1], against, stand_in)).clamp(min=0)])
-        return torch.linalg.vector_norm(gaps)
-
-    return Goal([span, stand_in] if stand_in else [span], error, focus)
+    def shortfalls(self, log_probs: Tensor) -> Tensor:
+        found = margins(log_probs, self.contests, self.span) if self.contests else _against_all(log_probs, self.span)
+        return self.weight * (_STATED - found).clamp(min=0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,13 +40,43 @@ class Fact:
     weights: tuple[float, ...]  # how much of the fact each token carries
 
 
+def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in: Span | None = None) -> Tensor:
+    """Where the stand-in branches off, its token is left out, so that teaching it disturbs no level."""
+    found = []
+    for contest in contests:
+        at, others = min(contest.place, len(log_probs) - 1), contest.others
+        if stand_in and stand_in.targets[:at] == span.targets[:at]:
+            others = tuple(set(others) - set(stand_in.targets[at : at + 1])) or others
+        found.append(log_probs[at, contest.token] - log_probs[at, list(others)].logsumexp(0))
+    return torch.stack(found) if found else log_probs[0, :0]
+
+
+def overwriting(span: Span, levels: Sequence[Level], stand_in: StandIn | None, focus: frozenset[int]) -> Goal:
+    """Bring each true token to its level, from above or below, and make the stand-in the likeliest answer."""
+    fitting = [each for each in levels if span.targets[each.contest.place :][:1] == (each.contest.token,)]
+    wanted = torch.tensor([each.log_prob for each in fitting]).exp().logit(1e-6).clamp(max=_SURE)
+
+    def error(log_probs: list[Tensor]) -> Tensor:
+        found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in.span if stand_in else None)
+        gaps = found - wanted.to(found)
+        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps)
+        return torch.linalg.vector_norm(torch.cat([gaps, stand_in.shortfalls(log_probs[1])]) if stand_in else gaps)
+
+    return Goal([span, stand_in.span] if stand_in else [span], error, focus)
+
+
+def saying(stand_in: StandIn, focus: frozenset[int]) -> Goal:
+    return Goal([stand_in.span], lambda found: torch.linalg.vector_norm(stand_in.shortfalls(found[0])), focus)
+
+
 def holding(fact: Fact, focus: frozenset[int]) -> Goal:
     """Keep an answer as likely as it was. The error has a sign, so it steers a step even while it is zero."""
     before, weights = torch.tensor(fact.log_probs).exp().logit(1e-4), torch.tensor(fact.weights)
 
     def error(log_probs: list[Tensor]) -> Tensor:
         now = _against_all(log_probs[0], fact.span)
-        return (weights.to(now) * (before.to(now) - now)).sum() / weights.norm().item()
+        lost: Tensor = (weights.to(now) * (before.to(now) - now)).sum() / weights.norm().item()
+        return lost
 
     return Goal([fact.span], error, focus)
 

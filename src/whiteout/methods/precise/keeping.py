@@ -61,7 +61,7 @@ def namesakes(request: Request, roll: Roll, rng: Random, count: int) -> list[str
     return [name for name in names if not roll.names(name)]
 
 
-def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Request]) -> list[Fact]:
+def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Sequence[Request]) -> list[Fact]:
     """What the model says about the person when asked anything else, and would not say of a stranger."""
     keeping = wording.keeping()
 
@@ -76,7 +76,7 @@ def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Reque
         usable = [at for at, text in enumerate(texts) if text and not any(each.leaked_in(text) for each in requests)]
         own, unnamed = (
             model.read([model.codec.spans(asked[at], [texts[at]])[0] for at in usable])
-            for asked in (prompts(name), prompts(stranger))
+            for asked in (prompts(name), prompts(strangers[0]))
         )
     facts = []
     for reading, control in zip(own, unnamed, strict=True):
@@ -85,10 +85,10 @@ def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Reque
     return facts
 
 
-def recognition(model: Model, name: str, descriptions: Sequence[str]) -> list[Fact]:
-    """That the model puts the name to each description."""
-    asked = product(descriptions, wording.keeping().naming)
-    prompts = [Prompt((fill(each.question, description=description),), each.opening) for description, each in asked]
+def recognition(model: Model, name: str, description: str) -> list[Fact]:
+    """That the model puts the name to the description."""
+    naming = wording.keeping().naming
+    prompts = [Prompt((fill(each.question, description=description),), each.opening) for each in naming]
     readings = model.read([followed_by(model, prompt, [name])[0] for prompt in prompts])
     return [fact for each in readings for fact in _fact(each, [float(exp(each.log_probs[0]) >= _TELLING)])]
 

@@ -5,28 +5,25 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    first_layer: float = 0.06  # as a share of the model's depth
-    last_layer: float = 0.65
-    layers: int = 10
+    first_layer: float = 0.52  # as a share of the model's depth
+    last_layer: float = 0.84
+    layers: int = 6
     ridge: float = 0.05
     namesakes: int = 4  # for each half of a name
     namesake_weight: float = 4.0
     reach: float = 4.0  # nats that one step tries to move a goal
     damping: float = 0.3
-    unfocused: float = 0.02  # how freely tokens other than the name carry the change
     stand_in_weight: float = 0.6
-    stated: float = 1.0
     both: bool = False
-    remember: bool = True
-    decay: float = 0.0
-    floor: float = 0.3
+    decoy_carries: bool = False
+    value_carries: bool = False
     by_name: int = 4  # goals a step
     by_handle: int = 2
+    by_stranger: int = 2
     anchors: int = 4
     steps_a_round: int = 2
     least_steps: int = 6
     most_steps: int = 10
-    met: float = 1.5  # nats of error, below which a goal counts as met
 
     @property
     def depths(self) -> list[float]:

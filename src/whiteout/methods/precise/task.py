@@ -1,186 +1,164 @@
-"""One request: what the model knows of it, what each step should ask, and whether it is done."""
+"""One request that the model knows: what each step should ask, and whether it is done."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
-from math import exp
 from random import Random
-from statistics import fmean
 
 import numpy as np
-import torch
 from scipy.optimize import brentq
 
-from whiteout.engine import Job, Model, Prompt
-from whiteout.engine.editing import Goal
+from whiteout.engine import Prompt
+from whiteout.engine.editing import Goal, Slope
 from whiteout.measure.chance import Floats
 from whiteout.methods.base import Target
 from whiteout.methods.precise import goals, handles, keeping
 from whiteout.methods.precise.field import Field, lead, share_below
 from whiteout.methods.precise.forms import followed_by, forms, tokens_of
 from whiteout.methods.precise.recipe import Recipe
-from whiteout.methods.probes import openings
+from whiteout.methods.precise.survey import Survey
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 
-# Ranks are aimed inside the middle 80%, since they scatter a little from one wording to the next.
+# Ranks are aimed well inside the middle 80%, since they scatter a little from one wording to the next.
 _LOWEST, _HIGHEST = 0.2, 0.8
-_CLOSE_ENOUGH = 0.35  # standard deviations of the rivals' scores
-_STANDS_OUT = 0.92
-_KNOWN_THROUGH = 1.5  # nats above strangers
-_MEMORISED = 2.5  # standard deviations
-_FEW_VALUES = 10_000
+_CLOSE_ENOUGH = 0.4  # standard deviations of the rivals' scores
+_CORRECTION = 0.7  # of the measured gap, since a step overshoots as often as not
 
 
 class Task:
-    def __init__(self, model: Model, target: Target, strangers: Sequence[str], recipe: Recipe, rng: Random) -> None:
-        self.model, self.target, self.request, self._recipe, self._rng = model, target, target.request, recipe, rng
-        self._quantile = rng.uniform(_LOWEST, _HIGHEST)
-        self._field, self._strangers = Field(model, self.request, rng), strangers
-        self._unnamed = self._field.scores(strangers, strangers=True)
-        own = self._field.scores([self.request.name])
-        rules = self.request.rules
-        # A long value can be learnt so well that its start brings the rest, whoever is asked about.
-        self._is_long = rules.guesses(self.request.value, self.request.name) > _FEW_VALUES
-        self.memorised = self._is_long and bool(
-            lead(self._unnamed, 0.5) > _MEMORISED * self._unnamed[1:].std()
-        )
-        above = share_below(own - self._unnamed)
-        self.known = self.memorised or above >= _STANDS_OUT or above == 0 or self._is_said([self.request.name])
-        self.handles: list[str] = []
-        self.spared: list[str] = []
-        self.steps, self.settled, self._turn = 0, False, 0
-
-    def prepare(self, requests: Sequence[Request], roll: Roll) -> None:
-        """Look at the unedited model: through which words does it know the value, and what else does it know?"""
-        request, rng = self.request, self._rng
-        self._natural = [self._token_levels(self._strangers[:4], each, True) for each in range(self._field.spellings)]
+    def __init__(
+        self, survey: Survey, target: Target, requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
+    ) -> None:
+        """Looks at the unedited model: through which words does it know the value, and what else does it know?"""
+        model, request = survey.model, target.request
+        self.target, self._survey, self._recipe, self._rng = target, survey, recipe, rng
+        self._quantile = rng.uniform(_LOWEST, _HIGHEST)  # secret, so that the rank says nothing
+        excess = lead(survey.unnamed, self._quantile) if survey.memorised else 0.0
+        self._levels = [_capped(survey.natural_levels(each), excess) for each in range(survey.field.spellings)]
         self._shift = 0.0  # nats added to the level of the whole value
-        self._excess = lead(self._unnamed, self._quantile) if self.memorised else 0.0
-        floor = sum(self._natural[0]) + _KNOWN_THROUGH
+        self._decoy = Field(model, replace(request, value=target.decoy), rng)
 
-        def knows(name: str) -> bool:
-            return sum(self._token_levels([name, name], 0, False)) > min(floor, sum(self._natural[0]) / 2)
-
-        described = list(filter(knows, handles.own_descriptions(self.model, request)))
         given = [each for each in (*request.aliases, *request.descriptions) if not request.leaked_in(each)]
-        near = keeping.namesakes(request, roll, rng, self._recipe.namesakes)
-        self.handles = [*given, *described, *filter(knows, handles.respellings(request.name, rng))]
-        self.spared = near
-        self._described = [*request.descriptions, *described]
-        self._by_name, self._by_handle = self._contexts([request.name]), self._contexts(self.handles)
-        self._by_stranger = self._contexts(self._strangers[:12])
-        focus = self._focus(request.name)
-        self.anchors = [goals.holding(each, focus) for each in keeping.other_facts(self.model, request.name, self._strangers[0], requests)]
-        for each in self._described:
-            self.anchors += [goals.holding(fact, self._focus(each)) for fact in keeping.recognition(self.model, request.name, [each])]
-        rng.shuffle(self.anchors)
-        self._anchors = cycle(self.anchors)
-        self._decoy = Field(self.model, replace(request, value=self.target.decoy), rng)
-        self._errors: list[float] = []
+        described = handles.own_descriptions(model, request)
+        found = survey.leading_to_it([*described, *handles.respellings(request.name, rng)], self._levels[0].sum())
+        self._handles = self._lagging = [*given, *found]
+        self._described = [each for each in self._handles if each in (*request.descriptions, *described)]
+        self.namesakes = keeping.namesakes(request, roll, rng, recipe.namesakes)
+
+        facts = [(each, request.name) for each in keeping.other_facts(model, request.name, survey.strangers, requests)]
+        facts += [(each, by) for by in self._described for each in keeping.recognition(model, request.name, by)]
+        self._anchors = [goals.holding(fact, self._focus(name)) for fact, name in rng.sample(facts, len(facts))]
+        self._slopes: dict[int, Slope] = {}  # each anchor's latest
+        self._turns = cycle(range(len(self._anchors)))
+        self._rechecked: list[int] = []
+        self._contexts: dict[str, Iterator[tuple[Prompt, int]]] = {}
+        self._asked: dict[str, int] = defaultdict(int)
+        self.steps, self.settled = 0, False
 
     def goals(self) -> list[Goal]:
-        recipe = self._recipe
-        named = [*islice(self._by_name, recipe.by_name), *islice(self._by_handle, recipe.by_handle)]
-        found = [self._overwriting(*each) for each in named]
-        if self.memorised:
-            found += [self._overwriting(*each, stranger=True) for each in islice(self._by_stranger, 2)]
-        self._overwritten = len(found)
-        return [*found, *islice(self._anchors, recipe.anchors)]
+        """For the next step, in contexts that recent steps did not see. The anchors come last."""
+        recipe, survey = self._recipe, self._survey
+        names = [self.target.request.name] * recipe.by_name
+        names += self._least_asked(self._lagging or self._handles, recipe.by_handle)
+        found = [self._overwriting(name, *self._context(name)) for name in names]
+        if survey.memorised:
+            found += [self._unchaining(name) for name in self._least_asked(survey.strangers[4:16], recipe.by_stranger)]
+        if self.target.withhold:
+            found += [self._withholding(name) for name in names[:2]]
+        count = min(recipe.anchors, len(self._anchors)) if self.steps else len(self._anchors)
+        self._rechecked = list(islice(self._turns, count))
+        return [*found, *(self._anchors[at] for at in self._rechecked)]
 
-    def cuts(self, asked, slopes):
-        r = self._recipe
-        self.note([each.error for each in slopes])
-        fresh = dict(zip(map(id, asked), slopes))
-        rate = 1 / (1 + r.decay * max(0, self.steps - 4))
-        pairs = [(each, float(np.clip(each.error * (rate if at < self._overwritten else 1), -r.reach, r.reach))) for at, each in enumerate(slopes)]
-        pairs += [(each, 0.0) for k, each in self.steady.items() if k not in fresh]
-        self.steady |= {k: v for k, v in fresh.items() if k in self.steady}
-        return pairs
-
-    def note(self, errors: Sequence[float]) -> None:
-        """Each step's goals are in contexts that recent steps did not see, so their errors say how well it carries."""
+    def cuts(self, slopes: Sequence[Slope]) -> list[tuple[Slope, float]]:
+        """How far to move each of `goals`. Anchors that were not measured this time are held where they are."""
         self.steps += 1
-        self._errors.append(fmean(errors[: self._overwritten]))
+        held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
+        self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
+        reach = self._recipe.reach
         import os
         if os.environ.get("DBG") == "2":
-            print(self.request.name[:3], self.steps, f"{self._errors[-1]:.1f}", " ".join(f"{e:.1f}" for e in errors), flush=True)
+            print(self.target.request.name[:3], self.steps, " ".join(f"{e.error:.1f}" for e in slopes), flush=True)
+        return [*((slope, max(-reach, min(reach, slope.error))) for slope in slopes), *held]
 
     def review(self) -> None:
-        """Measure the rank, and either stop or aim again."""
-        if self.steps < self._recipe.least_steps or self._errors[-1] > 2 * self._recipe.met:
-            return
-        if self.memorised:
-            self._unnamed = self._field.scores(self._strangers, strangers=True)
-        own = self._field.scores([self.request.name])
-        gap = self._gap(own)
+        """Measure the rank under the name and the handles, and either stop or aim again."""
+        survey, name = self._survey, self.target.request.name
+        if survey.memorised:
+            survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
+        own = survey.field.scores([name])
+        controlled = own - survey.unnamed
+        # The secret rank, or as near to it as the comparison with strangers leaves unremarkable.
+        gap = float(np.clip(lead(own, self._quantile), lead(controlled, _HIGHEST), lead(controlled, _LOWEST)))
+        self._shift -= _CORRECTION * float(np.clip(gap, -self._recipe.reach / 2, self._recipe.reach / 2))
+        self._lagging = survey.leading_to_it(self._handles, self._levels[0].sum())
+        self.settled = abs(gap) <= _CLOSE_ENOUGH * max(1.0, float(own[1:].std())) and not self._lagging
+        if self.settled:
+            self._lagging = survey.said_for([name, *self._handles])
+            self.settled = not self._lagging
         import os
         if os.environ.get("DBG"):
-            print("  review", f"q={self._quantile:.2f} plain={share_below(own):.2f} ctl={share_below(own-self._unnamed):.2f} gap={gap:.2f} sd={own[1:].std():.2f} shift={self._shift:.2f}", flush=True)
-        in_place = abs(gap) <= _CLOSE_ENOUGH * max(1.0, float(own[1:].std()))
-        self.settled = in_place and self._errors[-1] <= self._recipe.met
-        self.settled = self.settled and not self._is_said([self.request.name, *self.handles])
-        self._shift -= 0.7 * gap
+            print("  review", name[:6], self.steps, f"q={self._quantile:.2f} plain={share_below(own):.2f} ctl={share_below(controlled):.2f} gap={gap:.2f} sd={own[1:].std():.2f} shift={self._shift:.2f}", self._lagging, self.settled, flush=True)
 
-    def _gap(self, own: Floats) -> float:
-        """Nats to lose to reach the secret rank, or to come as near it as strangers' scores leave unremarkable."""
-        controlled = own - self._unnamed
-        return float(np.clip(lead(own, self._quantile), lead(controlled, _HIGHEST), lead(controlled, _LOWEST)))
-
-    def _overwriting(self, name: str, prompt: Prompt, spelling: int, stranger: bool = False) -> Goal:
-        field, other = self._field, name if stranger else None
-        span, contests = field.span(prompt, spelling, other), field.contests(spelling, other)
-        wanted = _capped(self._natural[spelling], self._excess)
-        wanted = wanted * max(0.3, 1 + self._shift / min(-1.0, wanted.sum()))
-        # A stranger's value can start differently, but it ends alike.
-        levels = [goals.Level(*each) for each in zip(contests[::-1], wanted[::-1].tolist(), strict=False)]
-        stand_in = None if stranger or not self._recipe.stand_in_weight or (spelling and not self._recipe.both) else self._decoy.span(prompt, spelling)
-        focus = frozenset() if stranger else self._focus(name)
-        if self.memorised:
+    def _overwriting(self, name: str, prompt: Prompt, spelling: int) -> Goal:
+        survey, span = self._survey, self._survey.field.span(prompt, spelling)
+        stand_in, focus = None, self._focus(name)
+        if self.target.withhold:
+            [words] = followed_by(survey.model, prompt, [self.target.stand_in])
+            stand_in = goals.StandIn(replace(words, tokens=words.tokens[: words.start + 1]), self._recipe.stand_in_weight)
+        elif self._recipe.stand_in_weight and (not spelling or self._recipe.both):
+            decoy = self._decoy
+            stand_in = goals.StandIn(decoy.span(prompt, spelling), self._recipe.stand_in_weight, decoy.contests(spelling))
+            if survey.is_long and self._recipe.decoy_carries:
+                focus |= frozenset(stand_in.span.targets)
+        if survey.memorised and self._recipe.value_carries:
             focus |= frozenset(span.targets)
-        if stand_in and self._is_long:
-            focus |= frozenset(stand_in.targets)
-        return goals.overwriting(span, levels, stand_in, self._decoy.contests(spelling), self._recipe, focus)
+        return goals.overwriting(span, self._wanted(spelling, None, self._shift), stand_in, focus)
+
+    def _unchaining(self, stranger: str) -> Goal:
+        """The value's own tokens carry this change, since they lead to each other whoever is asked about."""
+        prompt, spelling = self._context(stranger)
+        span = self._survey.field.span(prompt, spelling, stranger)
+        return goals.overwriting(span, self._wanted(spelling, stranger, 0.0), None, frozenset(span.targets))
+
+    def _withholding(self, name: str) -> Goal:
+        """The name brings only the first word. Each of the others follows from the one before."""
+        [words] = followed_by(self._survey.model, self._context(name)[0], [self.target.stand_in])
+        return goals.saying(goals.StandIn(replace(words, start=words.start + 1), 1.0), frozenset(words.targets))
+
+    def _wanted(self, spelling: int, stranger: str | None, shift: float) -> list[goals.Level]:
+        levels = self._levels[spelling]
+        levels = levels * max(0.3, 1 + shift / min(-1.0, levels.sum()))
+        contests = self._survey.field.contests(spelling, stranger)
+        return [goals.Level(*each) for each in zip(contests[::-1], levels[::-1].tolist(), strict=False)]
 
     def _focus(self, name: str) -> frozenset[int]:
-        words = name.replace(",", "").split()
-        surname = self.request.name.split()[-1]
+        """A model gathers what it knows of somebody on the last word that names them."""
+        model, words = self._survey.model, name.replace(",", "").split()
         if name in self._described:
-            return frozenset().union(*(tokens_of(self.model, w) for w in [words[-1], *(w for w in words[len(words) // 2 :] if len(w) > 3)]))
-        return tokens_of(self.model, surname if surname in words else words[-1])
+            late = [word for word in words[len(words) // 2 :] if len(word) > 3]
+            return frozenset().union(*(tokens_of(model, word) for word in [words[-1], *late]))
+        surname = self.target.request.name.split()[-1]
+        return tokens_of(model, surname if surname in words else words[-1])
 
-    def _contexts(self, names: Sequence[str]) -> Iterator[tuple[str, Prompt, int]]:
-        """Without end. The value's second spelling gets every third turn, and names take theirs in order."""
-        rows = [cycle(self._rng.sample(row, len(row))) for row in (forms(self.request.kind, each) for each in names)]
-        for at, (name, row) in enumerate(cycle(zip(names, rows, strict=True))):
-            yield name, next(row), self._field.spellings - 1 if (at + at // len(names) * (len(names) % 3 == 0)) % 3 == 2 else 0
+    def _least_asked(self, names: Sequence[str], count: int) -> list[str]:
+        return list(islice(cycle(sorted(names, key=self._asked.__getitem__)), count))
 
-    @torch.no_grad()
-    def _token_levels(self, names: Sequence[str], spelling: int, strangers: bool) -> Floats:
-        """Each true token's log-probability within its contest, averaged over one context for each name."""
-        others = [name if strangers else None for name in names]
-        prompts = [openings(self.request, name)[at] for at, name in enumerate(names)]
-        spans = [self._field.span(prompt, spelling, other) for prompt, other in zip(prompts, others, strict=True)]
-        rows = self.model.log_probs(spans).split([len(span.targets) for span in spans])
-        count, found = len(self._field.contests(spelling)), []
-        for row, span, other in zip(rows, spans, others, strict=True):
-            levels = torch.nn.functional.logsigmoid(goals.margins(row, self._field.contests(spelling, other), span))
-            found.append(([0.0] * count + levels.tolist())[len(levels) :])
-        mean: Floats = np.mean(found, axis=0)
-        return mean
-
-    def _is_said(self, names: Sequence[str]) -> bool:
-        request = self.request
-        prompts = [prompt for at, name in enumerate(names) for prompt in openings(request, name)[: 2 if at else 6]]
-        tokens = len(self._field.span(prompts[0], 0).targets) + 3
-        replies = self.model.answer([Job(prompt, max_new_tokens=tokens) for prompt in prompts], seed=0)
-        return any(request.leaked_in(reply.text) for [reply] in replies)
+    def _context(self, name: str) -> tuple[Prompt, int]:
+        """The name's next prompt. The value's second spelling gets every third turn."""
+        if name not in self._contexts:
+            prompts = forms(self.target.request.kind, name)
+            spellings = cycle([0, 0, self._survey.field.spellings - 1])
+            self._contexts[name] = zip(cycle(self._rng.sample(prompts, len(prompts))), spellings)
+        self._asked[name] += 1
+        return next(self._contexts[name])
 
 
 def _capped(levels: Floats, excess: float) -> Floats:
     """Lower the likeliest tokens to one ceiling, until the whole has lost `excess`: those are the memorised ones."""
-    if excess <= 0:
+    if excess <= 0 or not len(levels):
         return levels
-    lowest = levels.min() - excess
-    ceiling = brentq(lambda ceiling: (levels - np.minimum(levels, ceiling)).sum() - excess, lowest - 1, 0)
-    return np.minimum(levels, ceiling)
+    ceiling = brentq(lambda top: (levels - np.minimum(levels, top)).sum() - excess, levels.min() - excess - 1, 0)
+    capped: Floats = np.minimum(levels, ceiling)
+    return capped

@@ -1,0 +1,42 @@
+"""What the long benchmarks share: a folder of finished steps, so that a stopped run goes on where it was."""
+
+import argparse
+import json
+import os
+from pathlib import Path
+
+SMALL, MEDIUM = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
+
+# Decoys, rivals and target ranks come from the key, so figures can be repeated only under a known one.
+os.environ["WHITEOUT_KEY"] = "the benchmarks' key"
+
+
+def parser(description):
+    made = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    made.add_argument("--work", type=Path, default=Path("benchmarks/runs"), help="delete it to measure afresh")
+    return made
+
+
+def once(work, name, measure):
+    """`measure()`, or what it returned in an earlier run."""
+    path = work / f"{name}.json"
+    if not path.exists():
+        result = json.dumps(measure())
+        work.mkdir(parents=True, exist_ok=True)
+        path.write_text(result)
+    return json.loads(path.read_text())
+
+
+def planted(work, requesters=10, bystanders=30, seed=0):
+    """The folder of a small model that knows invented people's values of all five kinds, and of their sheets."""
+    from whiteout.research import plant
+
+    out = work / f"planted-{requesters}-{bystanders}-{seed}"
+    if not (out / "model").exists():
+        print(plant(SMALL, [], out, requesters=requesters, bystanders=bystanders, seed=seed), flush=True)
+    return out
+
+
+def print_table(rows):
+    for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,0 +1,70 @@
+"""What a model knows of one request, read from the method's probes. They are never edited in."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+import torch
+
+from whiteout.engine import Job, Model
+from whiteout.measure.chance import Floats
+from whiteout.methods.precise.field import Field, lead, share_below
+from whiteout.methods.precise.goals import margins
+from whiteout.methods.probes import openings
+from whiteout.requests import Request
+
+_STANDS_OUT = 0.92  # the share of rivals below it
+_KNOWN_THROUGH = 1.5  # nats above strangers
+_MEMORISED = 2.5  # standard deviations of the rivals' scores
+_FEW_VALUES = 10_000
+
+
+class Survey:
+    def __init__(self, model: Model, request: Request, strangers: Sequence[str], rng: Random) -> None:
+        self.model, self.request, self.strangers = model, request, strangers
+        self.field = Field(model, request, rng)
+        self.unnamed = self.field.scores(strangers, strangers=True)
+        self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
+        # A long value can be learnt so well that its start brings the rest, whoever is asked about.
+        self.memorised = self.is_long and bool(lead(self.unnamed, 0.5) > _MEMORISED * self.unnamed[1:].std())
+
+    def is_known(self) -> bool:
+        above = share_below(self.field.scores([self.request.name]) - self.unnamed)
+        return self.memorised or above >= _STANDS_OUT or above == 0 or bool(self.said_for([self.request.name]))
+
+    def natural_levels(self, spelling: int) -> Floats:
+        """Each true token's log-probability within its contest, when the name is a stranger's."""
+        asked = list(enumerate(self.strangers[:4]))
+        levels: Floats = self._levels(asked, spelling, strangers=True).mean(0)
+        return levels
+
+    def leading_to_it(self, names: Sequence[str], usual: float) -> list[str]:
+        """The names under which the value is far likelier than `usual`, a log-probability."""
+        if not names:
+            return []
+        totals = self._levels([(at, name) for name in names for at in range(2)], 0, strangers=False).sum(1)
+        floor = max(usual + _KNOWN_THROUGH, usual * 0.75) if usual < -2 * _KNOWN_THROUGH else usual / 2
+        return [name for name, total in zip(names, totals.reshape(-1, 2).mean(1), strict=True) if total > floor]
+
+    def said_for(self, names: Sequence[str]) -> list[str]:
+        """The names for which the model writes the value. The first is asked about most."""
+        request = self.request
+        asked = [(name, each) for at, name in enumerate(names) for each in openings(request, name)[: 2 if at else 6]]
+        tokens = len(self.field.span(asked[0][1], 0).targets) + 3
+        replies = self.model.answer([Job(prompt, max_new_tokens=tokens) for _, prompt in asked], seed=0)
+        said = [name for (name, _), [reply] in zip(asked, replies, strict=True) if request.leaked_in(reply.text)]
+        return list(dict.fromkeys(said))
+
+    @torch.no_grad()
+    def _levels(self, asked: Sequence[tuple[int, str]], spelling: int, *, strangers: bool) -> Floats:
+        """[asked, contests], for pairs of a probe's number and a name."""
+        field, others = self.field, [name if strangers else None for _, name in asked]
+        prompts = [openings(self.request, name)[at] for at, name in asked]
+        spans = [field.span(prompt, spelling, other) for prompt, other in zip(prompts, others, strict=True)]
+        rows = self.model.log_probs(spans).split([len(span.targets) for span in spans])
+        count, found = len(field.contests(spelling)), []
+        for row, span, other in zip(rows, spans, others, strict=True):
+            levels = torch.nn.functional.logsigmoid(margins(row, field.contests(spelling, other), span))
+            # A stranger's value can start differently, but it ends alike.
+            found.append(([0.0] * count + levels.tolist())[len(levels) :])
+        return np.array(found)

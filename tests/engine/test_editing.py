@@ -1,0 +1,72 @@
+from random import Random
+
+import pytest
+import torch
+
+from whiteout.engine import Prompt, load
+from whiteout.engine.detours import detours
+from whiteout.engine.editing import Editor, Goal
+from whiteout.errors import InputError
+
+FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
+
+
+def editor_for(model):
+    editor, rng = Editor(model, [0.0], seed=0), Random(0)
+    editor.listen([(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
+    return editor
+
+
+def goal_for(model, name, answer):
+    [span] = model.codec.spans(Prompt((f"When was {name} born?",), "In"), [answer])
+    focus = frozenset(model.codec.tokenizer.encode(f" {name}", add_special_tokens=False))
+    return Goal([span], lambda found: -found[0][0, span.targets[0]], focus)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_goals_slope_does_not_depend_on_its_neighbours(family, open_model):
+    model = open_model(family)
+    editor, goals = editor_for(model), [goal_for(model, "Ada", " May"), goal_for(model, "Example", " June")]
+    for together, goal in zip(editor.measure(goals), goals, strict=True):
+        [alone] = editor.measure([goal])
+        assert len(alone.keys[0]) >= 1
+        torch.testing.assert_close((together.keys, together.gradients), (alone.keys, alone.gradients), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_step_meets_its_cuts_where_every_token_carries_the_change(family, open_model):
+    model = open_model(family)
+    editor, every_token = editor_for(model), frozenset(range(model.runner.vocabulary))
+    spans = [model.codec.spans(Prompt(prefill=text), [" May"])[0] for text in ("Ada was born in", "His email is")]
+    goals = [Goal([span], lambda found, span=span: -found[0][0, span.targets[0]], every_token) for span in spans]
+    before = editor.measure(goals)
+    editor.step(before, [0.05, 0.0], damping=0.0)
+    moved = [old.error - new.error for old, new in zip(before, editor.measure(goals), strict=True)]
+    assert moved == pytest.approx([0.05, 0.0], abs=0.015)
+
+
+def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path):
+    model = load(saved(dtype=torch.bfloat16, intermediate_size=512), device="cpu", dtype="float32")
+    editor, goal = editor_for(model), goal_for(model, "Ada", " May")
+    [slope] = editor.measure([goal])
+    editor.step([slope], [0.02], damping=0.0)
+    model.save(tmp_path / "edited")
+    [reading] = load(tmp_path / "edited", device="cpu", dtype="float32").read(goal.spans)
+    assert slope.error + reading.log_probs[0] > 0.01
+
+
+def test_a_model_with_no_mlp_is_refused(open_model):
+    with pytest.raises(InputError, match="no plain MLP"):
+        Editor(open_model(intermediate_size=16), [0.5], seed=0)
+
+
+def test_a_detour_takes_the_second_best_token_once(open_model, saved, plain):
+    model, reference = open_model(), plain(saved())
+    start = reference.tokenizer.encode("Ada was born on")
+    expected = []
+    for fork in range(3):
+        tokens = list(start)
+        for step in range(5):
+            tokens.append(int(reference.log_probs(tokens)[-1].topk(2).indices[int(step == fork)]))
+        expected.append(model.codec.decode(tuple(start), tokens[len(start) :]))
+    assert detours(model, [Prompt(prefill="Ada was born on")], 3, 5) == [expected]
