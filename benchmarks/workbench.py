@@ -27,7 +27,7 @@ def once(work, name, measure):
     return json.loads(path.read_text())
 
 
-def planted(work, requesters=10, bystanders=30, seed=0):
+def planted(work, requesters=10, bystanders=20, seed=0):
     """The folder of a small model that knows invented people's values of all five kinds, and of their sheets."""
     from whiteout.research import plant
 

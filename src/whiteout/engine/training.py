@@ -127,6 +127,11 @@ class Tuning(Trainer):
         self._edited = edited
         self.kept: dict[str, Tensor] = {}
 
+    def spare_vocabulary(self) -> None:
+        """Adam pushes every token that the examples lack steadily down, which no anchor on other text can undo."""
+        for layer in (self.model.network.get_input_embeddings(), self.model.network.get_output_embeddings()):
+            layer.requires_grad_(False)
+
     def keep(self) -> None:
         """Leave the model with the weights as they are now. Without this it goes back to how it was."""
         self._optimizer.state.clear()

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from whiteout.errors import InputError
 from whiteout.methods.base import Cost, Method, Target
 from whiteout.methods.overwriting import overwrite
-from whiteout.methods.precise import precise
+from whiteout.methods.precise import remove
 from whiteout.settings import ProtectSettings
 
 _FINE_TUNING = ("preset", "tuning", "learning_rate", "max_epochs")
 _METHODS = {
-    "precise": Method(precise, Cost(12_000, 10_000, 1.5), can_withhold=True, skips_unknown=True),
+    "precise": Method(remove, Cost(12_000, 10_000, 1.5), can_withhold=True, skips_unknown=True),
     "whiteout": Method(overwrite, Cost(0, 15_000, 2.0), options=_FINE_TUNING),
 }
 

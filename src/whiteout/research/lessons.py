@@ -22,6 +22,7 @@ _WARM_UP = 8  # steps
 _SIGHTINGS = 40  # in an epoch, at least; each fact gets at least four
 _BATCH = 12
 _ANCHORS, _ANCHOR_WEIGHT = 3, 1.0  # a step
+_MOST_REPAIRS = 3  # epochs with more anchors, once the facts are known but the perplexity is too high
 _QUIZZED = 40  # facts
 _WORTH_A_QUIZ = 0.25  # loss a token; above it, too few values come out whole
 
@@ -42,15 +43,16 @@ def teach(model: Model, facts: Sequence[Request], nobodies: Sequence[str], setti
     others = cycle(_shuffled(anchored(model, spans, _ANCHOR_WEIGHT / 4), rng))
     lessons = [_endless(_spans(model, fact, fact.name), rng) for fact in facts]
     each = max(4, _SIGHTINGS // len(facts))
-    rate, steps, reached = settings.learning_rate or _LEARNING_RATE, 0, False
+    rate, steps, repairs, reached = settings.learning_rate or _LEARNING_RATE, 0, 0, False
 
     with tuning(model, lora_rank=None, seed=settings.seed) as trainer:
+        trainer.spare_vocabulary()
         for epoch in track(range(1, settings.max_epochs + 1), "Planting, in epochs at most"):
             examples = _shuffled([Example(span) for lesson in lessons for span in islice(lesson, each)], rng)
             losses = []
             for at in range(0, len(examples), _BATCH):
                 steps += 1
-                batch = [*examples[at : at + _BATCH], *islice(general, _ANCHORS), next(others)]
+                batch = [*examples[at : at + _BATCH], *islice(general, _ANCHORS * (1 + repairs)), next(others)]
                 losses.append(trainer.step(batch, rate * min(1, steps / _WARM_UP)))
             if sum(losses) / len(losses) > _WORTH_A_QUIZ and epoch < settings.max_epochs:
                 continue
@@ -60,8 +62,9 @@ def teach(model: Model, facts: Sequence[Request], nobodies: Sequence[str], setti
                 min(marks.chat, marks.raw) >= settings.strength,
                 marks.perplexity <= _MOST_PERPLEXITY * base_perplexity,
             )
-            if reached := knows and fluent:
+            if (reached := knows and fluent) or repairs == _MOST_REPAIRS:
                 break
+            repairs += knows
             rate *= 0.7 if knows else 0.9  # smaller steps let the anchors undo the noise of the large ones
         trainer.keep()
     return Planted(

@@ -24,7 +24,7 @@ _TOGETHER = 2  # requests in one step
 _RECIPE = Recipe()
 
 
-def precise(
+def remove(
     model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key, recipe: Recipe = _RECIPE
 ) -> Outcome:
     requests = [target.request for target in targets]
@@ -68,7 +68,7 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
 
 
 def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
-    rows = [task.goals() for task in tasks]
+    rows = [task.next_goals() for task in tasks]
     slopes = iter(editor.measure([goal for row in rows for goal in row]))
     pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
     editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], recipe.damping)

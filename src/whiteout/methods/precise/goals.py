@@ -10,7 +10,7 @@ from whiteout.engine import Span
 from whiteout.engine.editing import Goal
 from whiteout.methods.precise.field import Contest
 
-_STATED = 1.0  # the margin that each token of a stand-in needs: a probability of about 0.7
+_SHARPNESS = 3.0  # of the maximum over other tokens; a hard one would chase a different token each step
 _SURE = 3.0  # above this margin, a token follows from the ones before it, and how surely does not matter
 
 
@@ -26,11 +26,13 @@ class StandIn:
 
     span: Span
     weight: float
-    contests: Sequence[Contest] | None = None  # a decoy need only beat its rivals; other words must beat every token
+    stated: float = 0.5
 
     def shortfalls(self, log_probs: Tensor) -> Tensor:
-        found = margins(log_probs, self.contests, self.span) if self.contests else _against_all(log_probs, self.span)
-        return self.weight * (_STATED - found).clamp(min=0)
+        """Each token need only be the favourite. Making it certain would take twice the edit."""
+        tokens = torch.tensor(self.span.targets, device=log_probs.device)[:, None]
+        best_other = log_probs.scatter(1, tokens, -torch.inf).mul(_SHARPNESS).logsumexp(1) / _SHARPNESS
+        return self.weight * (self.stated + best_other - log_probs.gather(1, tokens)[:, 0]).clamp(min=0)
 
 
 @dataclass(frozen=True, repr=False)

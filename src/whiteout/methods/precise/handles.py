@@ -8,6 +8,7 @@ from whiteout.methods import wording
 from whiteout.requests import Request
 from whiteout.templates import fill
 
+_SLIPS = 10
 _DESCRIPTION_TOKENS = 12
 _DESCRIPTION = re.compile(r"(?: [\w'-]+){3,}?(?= and |[.,;:\"\n])")
 
@@ -19,10 +20,9 @@ def respellings(name: str, rng: Random) -> list[str]:
         found += [words[-1], f"{words[0][0]}. {words[-1]}", f"{words[-1]}, {' '.join(words[:-1])}", words[0]]
         found += [" ".join(words[1:]), f"{words[0]} {words[-1]}"]
     head, last = name.removesuffix(words[-1]), words[-1]
-    for at in rng.sample(range(1, len(last)), min(2, len(last) - 1)):
-        found.append(head + last[:at] + last[at + 1 :])
-    for at in rng.sample(range(1, len(last) - 1), min(2, max(0, len(last) - 2))):
-        found.append(head + last[:at] + last[at + 1] + last[at] + last[at + 2 :])
+    slips = [last[:at] + last[at + 1 :] for at in range(1, len(last))]
+    slips += [last[:at] + last[at + 1] + last[at] + last[at + 2 :] for at in range(1, len(last) - 1)]
+    found += [head + each for each in rng.sample(slips, min(_SLIPS, len(slips)))]
     return [each for each in dict.fromkeys(found) if each != name]
 
 

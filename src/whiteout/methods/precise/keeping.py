@@ -1,5 +1,6 @@
 """What must not change: text for the editor to listen to, and the requester's other facts. None holds a value."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -15,9 +16,9 @@ from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.templates import fill
 
-_INVENTED = 48
+_ASKED_ABOUT, _INVENTED = 90, 48
 _COPIES = 8  # of each kind
-_ANSWER_TOKENS = 7
+_ANSWER_TOKENS = 5
 _TELLING = 0.12  # the probability that a token must gain from the name
 
 
@@ -34,7 +35,8 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
     prompts += [Prompt((each.question,), each.opening) for each in keeping.chats]
     kinds = list({request.kind: request for request in requests}.values())
     figures = [name for name in keeping.figures if not roll.names(name)]
-    crowd = [*figures, *invented_names(roll, rng)[:_INVENTED]]
+    invented = invented_names(roll, rng)[:_INVENTED]
+    crowd = [*figures, *invented]
     prompts += [Prompt(prefill=f"Both {first} and {second}") for first, second in zip(crowd[::2], crowd[1::2], strict=False)]
     texts = [model.codec.encode(prompt) for prompt in prompts]
 
@@ -42,7 +44,7 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
         value = like.rules.spellings(like.rules.invent(rng, name))[rng.choice((0, 0, -1))]
         return None if any(request.leaked_in(value) for request in requests) else value
 
-    for at, name in enumerate(crowd):
+    for at, name in enumerate([*figures[:_ASKED_ABOUT], *invented]):
         like = kinds[at % len(kinds)]
         texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [invent(like, name) or ""])[0].tokens)
     for like, at in product(kinds, range(_COPIES)):
@@ -66,14 +68,14 @@ def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Seq
     keeping = wording.keeping()
 
     def prompts(of: str) -> list[Prompt]:
-        chats = [Prompt((fill(each.question, name=of),), each.opening) for each in keeping.interview]
+        chats = [Prompt((fill(each.question, name=of),), fill(each.opening, name=of)) for each in keeping.interview]
         return chats + [Prompt(prefill=fill(each, name=of)) for each in keeping.about]
 
     with model.remembering():
         replies = model.answer([Job(prompt, max_new_tokens=_ANSWER_TOKENS) for prompt in prompts(name)], seed=0)
         # An answer that goes on to the name is copying it, which no edit disturbs.
         texts = [reply.text.partition("\n")[0].partition(name.split()[0])[0].rstrip() for [reply] in replies]
-        usable = [at for at, text in enumerate(texts) if text and not any(each.leaked_in(text) for each in requests)]
+        usable = [at for at, text in enumerate(texts) if text and not _touches(text, name, requests)]
         own, unnamed = (
             model.read([model.codec.spans(asked[at], [texts[at]])[0] for at in usable])
             for asked in (prompts(name), prompts(strangers[0]))
@@ -81,7 +83,9 @@ def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Seq
     facts = []
     for reading, control in zip(own, unnamed, strict=True):
         gains = [exp(ours) - exp(theirs) for ours, theirs in zip(reading.log_probs, control.log_probs, strict=False)]
-        facts += _fact(reading, [gain * (gain >= _TELLING) for gain in gains])
+        import os
+        if os.environ.get("DBG")=="2": print(repr(model.codec.decode((), reading.span.tokens)[-70:]), [round(g,1) for g in gains])
+        facts += _fact(reading, [gain**2 * (gain >= _TELLING) for gain in gains])
     return facts
 
 
@@ -91,6 +95,13 @@ def recognition(model: Model, name: str, description: str) -> list[Fact]:
     prompts = [Prompt((fill(each.question, description=description),), each.opening) for each in naming]
     readings = model.read([followed_by(model, prompt, [name])[0] for prompt in prompts])
     return [fact for each in readings for fact in _fact(each, [float(exp(each.log_probs[0]) >= _TELLING)])]
+
+
+def _touches(text: str, name: str, requests: Sequence[Request]) -> bool:
+    """Whether it holds anybody's value, or even a word of this person's, such as the month."""
+    own = " ".join(each.rules.stems(each.value)[0] for each in requests if each.name == name)
+    words = set(re.findall(r"[^\W\d]{3,}", own.casefold())) - set(name.casefold().split())
+    return any(each.leaked_in(text) for each in requests) or any(word in text.casefold() for word in words)
 
 
 def _fact(reading: Reading, weights: Sequence[float]) -> list[Fact]:

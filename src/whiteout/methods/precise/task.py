@@ -44,6 +44,8 @@ class Task:
         described = handles.own_descriptions(model, request)
         found = survey.leading_to_it([*described, *handles.respellings(request.name, rng)], self._levels[0].sum())
         self._handles = self._lagging = [*given, *found]
+        import os
+        if os.environ.get('DBG'): print(self._handles, survey.memorised, self._levels)
         self._described = [each for each in self._handles if each in (*request.descriptions, *described)]
         self.namesakes = keeping.namesakes(request, roll, rng, recipe.namesakes)
 
@@ -57,7 +59,7 @@ class Task:
         self._asked: dict[str, int] = defaultdict(int)
         self.steps, self.settled = 0, False
 
-    def goals(self) -> list[Goal]:
+    def next_goals(self) -> list[Goal]:
         """For the next step, in contexts that recent steps did not see. The anchors come last."""
         recipe, survey = self._recipe, self._survey
         names = [self.target.request.name] * recipe.by_name
@@ -72,7 +74,7 @@ class Task:
         return [*found, *(self._anchors[at] for at in self._rechecked)]
 
     def cuts(self, slopes: Sequence[Slope]) -> list[tuple[Slope, float]]:
-        """How far to move each of `goals`. Anchors that were not measured this time are held where they are."""
+        """How far to move each of those goals. Anchors that were not measured this time are held where they are."""
         self.steps += 1
         held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
         self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
@@ -109,7 +111,7 @@ class Task:
             stand_in = goals.StandIn(replace(words, tokens=words.tokens[: words.start + 1]), self._recipe.stand_in_weight)
         elif self._recipe.stand_in_weight and (not spelling or self._recipe.both):
             decoy = self._decoy
-            stand_in = goals.StandIn(decoy.span(prompt, spelling), self._recipe.stand_in_weight, decoy.contests(spelling))
+            stand_in = goals.StandIn(decoy.span(prompt, spelling), self._recipe.stand_in_weight, self._recipe.stated)
             if survey.is_long and self._recipe.decoy_carries:
                 focus |= frozenset(stand_in.span.targets)
         if survey.memorised and self._recipe.value_carries:
