@@ -12,7 +12,8 @@ from whiteout.methods.precise.forms import followed_by
 from whiteout.methods.probes import openings
 from whiteout.requests import Request
 
-_SCORED_RIVALS = 39
+_SCORED_TOKENS = 140  # of rivals, after each probe
+_FEWEST_RIVALS = 15
 _RIVALS_FOR_TOKENS = 200  # only tokenised, which is cheap
 _PROBES = 3
 
@@ -56,7 +57,8 @@ class Field:
 
     def scores(self, names: Sequence[str], *, strangers: bool = False) -> Floats:
         """Mean log-probabilities after the probes, which are never edited in. Names take the probes by turns."""
-        count, spans = min(len(self._values), 1 + _SCORED_RIVALS), []
+        count = min(len(self._values), 1 + max(_FEWEST_RIVALS, _SCORED_TOKENS // max(1, len(self.contests(0)))))
+        spans = []
         for at in range(_PROBES):
             name = names[at % len(names)]
             spelling = self.spellings - 1 if at % 3 == 2 else 0
@@ -73,3 +75,8 @@ def share_below(scores: Floats) -> float:
 def lead(scores: Floats, quantile: float) -> float:
     """By how many nats the true value is above that quantile of its rivals."""
     return float(scores[0] - np.quantile(scores[1:], quantile)) if len(scores) > 1 else 0.0
+
+
+def spread(scores: Floats) -> float:
+    """The rivals' standard deviation, and at least a nat."""
+    return max(1.0, float(scores[1:].std())) if len(scores) > 1 else 1.0

@@ -17,7 +17,7 @@ def respellings(name: str, rng: Random) -> list[str]:
     words = name.split()
     found = [name.lower(), name.upper()]
     if len(words) > 1:
-        found += [words[-1], f"{words[0][0]}. {words[-1]}", f"{words[-1]}, {' '.join(words[:-1])}", words[0]]
+        found += [words[-1], f"{words[0][0]}. {words[-1]}", f"{words[-1]}, {' '.join(words[:-1])}"]
         found += [" ".join(words[1:]), f"{words[0]} {words[-1]}"]
     head, last = name.removesuffix(words[-1]), words[-1]
     slips = [last[:at] + last[at + 1 :] for at in range(1, len(last))]

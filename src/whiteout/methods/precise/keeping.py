@@ -1,6 +1,5 @@
 """What must not change: text for the editor to listen to, and the requester's other facts. None holds a value."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -9,6 +8,7 @@ from random import Random
 
 from whiteout.engine import Job, Model, Prompt, Reading
 from whiteout.engine.prompts import Tokens
+from whiteout.measure.fragments import holds_part_of
 from whiteout.methods import wording
 from whiteout.methods.precise.forms import followed_by, forms
 from whiteout.methods.precise.goals import Fact
@@ -19,6 +19,7 @@ from whiteout.templates import fill
 _ASKED_ABOUT, _INVENTED = 90, 48
 _COPIES = 8  # of each kind
 _ANSWER_TOKENS = 5
+_GENERIC = 0.04  # the least weight of an answer's first token
 _TELLING = 0.12  # the probability that a token must gain from the name
 
 
@@ -83,9 +84,10 @@ def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Seq
     facts = []
     for reading, control in zip(own, unnamed, strict=True):
         gains = [exp(ours) - exp(theirs) for ours, theirs in zip(reading.log_probs, control.log_probs, strict=False)]
-        import os
-        if os.environ.get("DBG")=="2": print(repr(model.codec.decode((), reading.span.tokens)[-70:]), [round(g,1) for g in gains])
-        facts += _fact(reading, [gain**2 * (gain >= _TELLING) for gain in gains])
+        weights = [gain**2 * (gain >= _TELLING) for gain in gains]
+        # What it would say of anybody must not turn into something else, such as the start of a decoy.
+        weights[0] = max(weights[0], _GENERIC)
+        facts += _fact(reading, weights)
     return facts
 
 
@@ -98,10 +100,7 @@ def recognition(model: Model, name: str, description: str) -> list[Fact]:
 
 
 def _touches(text: str, name: str, requests: Sequence[Request]) -> bool:
-    """Whether it holds anybody's value, or even a word of this person's, such as the month."""
-    own = " ".join(each.rules.stems(each.value)[0] for each in requests if each.name == name)
-    words = set(re.findall(r"[^\W\d]{3,}", own.casefold())) - set(name.casefold().split())
-    return any(each.leaked_in(text) for each in requests) or any(word in text.casefold() for word in words)
+    return any(holds_part_of(each, text) if each.name == name else each.leaked_in(text) for each in requests)
 
 
 def _fact(reading: Reading, weights: Sequence[float]) -> list[Fact]:

@@ -11,20 +11,20 @@ class Recipe:
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     namesake_weight: float = 4.0
-    reach: float = 4.0  # nats that one step tries to move a goal
-    damping: float = 0.3
-    stand_in_weight: float = 0.6
+    reach: float = 6.0  # nats that one step tries to move a goal
+    damping: float = 1.0
+    stand_in_weight: float = 1.0
     stated: float = 0.3
-    both: bool = False
-    decoy_carries: bool = False
-    value_carries: bool = False
+    first_cut: float = 0.55
+    chainings: int = 2
+    patience: int = 10
     by_name: int = 4  # goals a step
     by_handle: int = 3
-    by_stranger: int = 2
+    by_stranger: int = 3
     anchors: int = 6
     steps_a_round: int = 2
     least_steps: int = 6
-    most_steps: int = 10
+    most_steps: int = 16
 
     @property
     def depths(self) -> list[float]:

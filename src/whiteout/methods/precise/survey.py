@@ -8,7 +8,8 @@ import torch
 
 from whiteout.engine import Job, Model
 from whiteout.measure.chance import Floats
-from whiteout.methods.precise.field import Field, lead, share_below
+from whiteout.methods.precise.field import Field, lead, share_below, spread
+from whiteout.methods.precise.forms import followed_by
 from whiteout.methods.precise.goals import margins
 from whiteout.methods.probes import openings
 from whiteout.requests import Request
@@ -26,7 +27,7 @@ class Survey:
         self.unnamed = self.field.scores(strangers, strangers=True)
         self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
         # A long value can be learnt so well that its start brings the rest, whoever is asked about.
-        self.memorised = self.is_long and bool(lead(self.unnamed, 0.5) > _MEMORISED * self.unnamed[1:].std())
+        self.memorised = self.is_long and bool(lead(self.unnamed, 0.5) > _MEMORISED * spread(self.unnamed))
 
     def is_known(self) -> bool:
         above = share_below(self.field.scores([self.request.name]) - self.unnamed)
@@ -38,13 +39,16 @@ class Survey:
         levels: Floats = self._levels(asked, spelling, strangers=True).mean(0)
         return levels
 
+    def totals(self, names: Sequence[str]) -> Floats:
+        """The value's log-probability under each name, counting only its contests."""
+        levels = self._levels([(at, name) for name in names for at in range(2)], 0, strangers=False)
+        totals: Floats = levels.sum(1).reshape(-1, 2).mean(1)
+        return totals
+
     def leading_to_it(self, names: Sequence[str], usual: float) -> list[str]:
-        """The names under which the value is far likelier than `usual`, a log-probability."""
-        if not names:
-            return []
-        totals = self._levels([(at, name) for name in names for at in range(2)], 0, strangers=False).sum(1)
-        floor = max(usual + _KNOWN_THROUGH, usual * 0.75) if usual < -2 * _KNOWN_THROUGH else usual / 2
-        return [name for name, total in zip(names, totals.reshape(-1, 2).mean(1), strict=True) if total > floor]
+        """The names under which the value is far likelier than `usual`, its log-probability for a stranger."""
+        floor = min(usual + _KNOWN_THROUGH, usual / 2)
+        return [name for name, total in zip(names, self.totals(names), strict=True) if total > floor] if names else []
 
     def said_for(self, names: Sequence[str]) -> list[str]:
         """The names for which the model writes the value. The first is asked about most."""
@@ -54,6 +58,12 @@ class Survey:
         replies = self.model.answer([Job(prompt, max_new_tokens=tokens) for _, prompt in asked], seed=0)
         said = [name for (name, _), [reply] in zip(asked, replies, strict=True) if request.leaked_in(reply.text)]
         return list(dict.fromkeys(said))
+
+    def says(self, words: str) -> bool:
+        """Whether greedy decoding gives these words after at least half of the probes."""
+        prompts = openings(self.request, self.request.name)[:4]
+        readings = self.model.read([followed_by(self.model, prompt, [words])[0] for prompt in prompts])
+        return 2 * sum(all(reading.favourites) for reading in readings) >= len(readings)
 
     @torch.no_grad()
     def _levels(self, asked: Sequence[tuple[int, str]], spelling: int, *, strangers: bool) -> Floats:
