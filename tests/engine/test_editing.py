@@ -30,7 +30,9 @@ def test_a_goals_slope_does_not_depend_on_its_neighbours(family, open_model):
     for together, goal in zip(editor.measure(goals), goals, strict=True):
         [alone] = editor.measure([goal])
         assert len(alone.keys[0]) >= 1
-        torch.testing.assert_close((together.keys, together.gradients), (alone.keys, alone.gradients), atol=1e-4, rtol=0)
+        torch.testing.assert_close(
+            (together.keys, together.gradients), (alone.keys, alone.gradients), atol=1e-4, rtol=0
+        )
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -127,7 +127,9 @@ def _notes(notes: list[str]) -> list[Text]:
 
 def _plan(plan: Plan) -> list[Text]:
     cost = f"about {phrases.duration(plan.seconds)} and {plan.memory_bytes / 2**30:.1f} GiB"
-    return [_text(f"This was a dry run, and wrote nothing. The method {plan.method} and both audits would take {cost}.")]
+    return [
+        _text(f"This was a dry run, and wrote nothing. The method {plan.method} and both audits would take {cost}.")
+    ]
 
 
 def _places(report: Report, out: Path) -> list[Segments]:

@@ -51,7 +51,7 @@ class _Matrix:
         self.change = torch.zeros_like(self._turned(self._original), dtype=torch.float32)
         keys = self.change.shape[1]
         self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
-        self._heard = self._loudness = 0.0
+        self._heard = self._loudness = self._energy = 0.0
         # Rounding to the nearest stored value would lose every small change, so each weight has its own threshold.
         size = self._original.to(stored).abs()
         gap = (size - size.nextafter(torch.zeros_like(size))).float()
@@ -63,12 +63,13 @@ class _Matrix:
         norms = keys.norm(dim=-1, keepdim=True)
         keys = keys * (_LARGEST_KEY * norms.median() / norms.clamp(min=1e-12)).clamp(max=1)
         self.moments.addmm_(keys.T, keys, alpha=weight)
-        self._heard += weight * len(keys)
-        self._loudness += weight * len(keys) * float(output.float().square().sum(-1).median())
+        self._heard += len(keys)
+        self._energy += float(keys.square().mean(-1).sum())
+        self._loudness += len(keys) * float(output.float().square().sum(-1).median())
 
     def invert(self, ridge: float) -> None:
+        self.moments.diagonal().add_(ridge * self._energy)
         self.moments /= self._heard
-        self.moments.diagonal().add_(ridge * self.moments.diagonal().mean())
         # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
         self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
 
@@ -143,7 +144,8 @@ class Editor:
 
         owners = [owner_of.get(node) for node in nodes] if packed else [0] * len(tokens)
         # A text's first token is where attention rests. Its key is huge, and nothing like the same word's elsewhere.
-        firsts = [node.depth == 1 for node in nodes] if packed else [at % outputs[0].shape[1] == 0 for at in range(len(tokens))]
+        row_length = outputs[0].shape[1]
+        firsts = [node.depth == 1 for node in nodes] if packed else [not at % row_length for at in range(len(tokens))]
         carriers = [
             [row for row, token in enumerate(tokens) if owners[row] == at and token in goal.focus and not firsts[row]]
             for at, goal in enumerate(goals)

@@ -28,7 +28,9 @@ def other_facts(model: Model, around: Surroundings) -> Comparer:
         match = _UP_TO_A_TELLING_WORD.match(answer)
         if surname:
             facts += [(prompt, surname)] * (surname.casefold() in answer.casefold())
-        elif match and not any(case.request.leaked_in(answer) or holds_part_of(case.request, match[0]) for case in cases):
+        elif match and not any(
+            case.request.leaked_in(answer) or holds_part_of(case.request, match[0]) for case in cases
+        ):
             stated.append((prompt, match[0], match[1]))
     readings = reread(model, [prompt for prompt, _, _ in stated], [start for _, start, _ in stated])
     facts += [(p, word) for (p, _, word), reading in zip(stated, readings, strict=True) if reading.total >= _CONFIDENT]

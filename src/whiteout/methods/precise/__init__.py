@@ -50,8 +50,9 @@ def _listen(
     editor: Editor, tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
 ) -> None:
     near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
+    near += keeping.famous_names(requests, roll, rng)
     everyday = keeping.everyday_text(editor.model, requests, roll, rng)
-    editor.listen([(1.0, everyday), (recipe.namesake_weight, list(map(editor.model.codec.encode, near)))], recipe.ridge)
+    editor.listen([(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))], recipe.ridge)
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
@@ -64,7 +65,11 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
             if task.steps >= recipe.least_steps:
                 task.review()
         if all(task.settled for task in tasks):
-            return
+            # Later steps for other people may have disturbed a request that settled early.
+            for task in (each for each in tasks if each not in unsettled):
+                task.settle_unless_said()
+            if all(task.settled for task in tasks):
+                return
 
 
 def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
@@ -77,5 +82,8 @@ def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
 def _account(task: Task | None) -> Edit:
     if task is None:
         return Edit(settled=True, notes=["The model showed no sign of knowing this value, so nothing was changed."])
-    gave_up = "The edit stopped at its limit of steps, before its own probes were satisfied."
-    return Edit(settled=task.settled, notes=[] if task.settled else [gave_up])
+    notes = [] if task.settled else ["The edit stopped at its limit of steps."]
+    if not task.says_stand_in:
+        wanted = "say that it withholds the value" if task.target.withhold else "state the decoy"
+        notes.append(f"The model does not reliably {wanted}. It may guess instead, as it does for strangers.")
+    return Edit(settled=task.settled, notes=notes)

@@ -15,7 +15,7 @@ from whiteout.requests import Request
 _SCORED_TOKENS = 140  # of rivals, after each probe
 _FEWEST_RIVALS = 15
 _RIVALS_FOR_TOKENS = 200  # only tokenised, which is cheap
-_PROBES = 3
+_PROBES = 4
 
 
 @dataclass(frozen=True, repr=False)

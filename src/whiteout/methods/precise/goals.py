@@ -10,6 +10,7 @@ from whiteout.engine import Span
 from whiteout.engine.editing import Goal
 from whiteout.methods.precise.field import Contest
 
+AHEAD, _WELL_AHEAD = 0.3, 1.5
 _SHARPNESS = 3.0  # of the maximum over other tokens; a hard one would chase a different token each step
 _SURE = 3.0  # above this margin, a token follows from the ones before it, and how surely does not matter
 
@@ -26,13 +27,13 @@ class StandIn:
 
     span: Span
     weight: float
-    stated: float = 0.5
+    margin: float  # over the best other token
 
     def shortfalls(self, log_probs: Tensor) -> Tensor:
         """Each token need only be the favourite. Making it certain would take twice the edit."""
         tokens = torch.tensor(self.span.targets, device=log_probs.device)[:, None]
         best_other = log_probs.scatter(1, tokens, -torch.inf).mul(_SHARPNESS).logsumexp(1) / _SHARPNESS
-        return self.weight * (self.stated + best_other - log_probs.gather(1, tokens)[:, 0]).clamp(min=0)
+        return self.weight * (self.margin + best_other - log_probs.gather(1, tokens)[:, 0]).clamp(min=0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,21 +54,24 @@ def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in
     return torch.stack(found) if found else log_probs[0, :0]
 
 
-def overwriting(span: Span, levels: Sequence[Level], stand_in: StandIn | None, focus: frozenset[int]) -> Goal:
-    """Bring each true token to its level, from above or below, and make the stand-in the likeliest answer."""
+def overwriting(
+    span: Span, levels: Sequence[Level], stand_in: StandIn | None, focus: frozenset[int], *, from_below: bool = True
+) -> Goal:
+    """Bring each true token to its level, and make the stand-in the likeliest answer."""
     fitting = [each for each in levels if span.targets[each.contest.place :][:1] == (each.contest.token,)]
     wanted = torch.tensor([each.log_prob for each in fitting]).exp().logit(1e-6).clamp(max=_SURE)
 
     def error(log_probs: list[Tensor]) -> Tensor:
         found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in.span if stand_in else None)
         gaps = found - wanted.to(found)
-        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps)
+        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps if from_below else gaps.clamp(min=0))
         return torch.linalg.vector_norm(torch.cat([gaps, stand_in.shortfalls(log_probs[1])]) if stand_in else gaps)
 
     return Goal([span, stand_in.span] if stand_in else [span], error, focus)
 
 
-def saying(stand_in: StandIn, focus: frozenset[int]) -> Goal:
+def saying(words: Span, focus: frozenset[int]) -> Goal:
+    stand_in = StandIn(words, 1.0, _WELL_AHEAD)
     return Goal([stand_in.span], lambda found: torch.linalg.vector_norm(stand_in.shortfalls(found[0])), focus)
 
 

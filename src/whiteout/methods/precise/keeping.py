@@ -16,7 +16,8 @@ from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.templates import fill
 
-_ASKED_ABOUT, _INVENTED = 90, 48
+_BEST_KNOWN, _SIGHTINGS = 36, 3
+_ASKED_ABOUT, _INVENTED = 40, 48
 _COPIES = 8  # of each kind
 _ANSWER_TOKENS = 5
 _GENERIC = 0.04  # the least weight of an answer's first token
@@ -38,14 +39,16 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
     figures = [name for name in keeping.figures if not roll.names(name)]
     invented = invented_names(roll, rng)[:_INVENTED]
     crowd = [*figures, *invented]
-    prompts += [Prompt(prefill=f"Both {first} and {second}") for first, second in zip(crowd[::2], crowd[1::2], strict=False)]
+    prompts += [
+        Prompt(prefill=f"Both {first} and {second}") for first, second in zip(crowd[::2], crowd[1::2], strict=False)
+    ]
     texts = [model.codec.encode(prompt) for prompt in prompts]
 
     def invent(like: Request, name: str) -> str | None:
         value = like.rules.spellings(like.rules.invent(rng, name))[rng.choice((0, 0, -1))]
         return None if any(request.leaked_in(value) for request in requests) else value
 
-    for at, name in enumerate([*figures[:_ASKED_ABOUT], *invented]):
+    for at, name in enumerate([*figures[_BEST_KNOWN:][:_ASKED_ABOUT], *invented]):
         like = kinds[at % len(kinds)]
         texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [invent(like, name) or ""])[0].tokens)
     for like, at in product(kinds, range(_COPIES)):
@@ -56,6 +59,13 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
     return texts
 
 
+def famous_names(requests: Sequence[Request], roll: Roll, rng: Random) -> list[Prompt]:
+    """Very famous people look alike to a model, so an edit for one reaches the others unless it has heard them."""
+    figures = [name for name in wording.keeping().figures if not roll.names(name)][:_BEST_KNOWN]
+    kinds = list(dict.fromkeys(request.kind for request in requests))
+    return [each for name in figures for each in rng.sample(forms(rng.choice(kinds), name), _SIGHTINGS)]
+
+
 def namesakes(request: Request, roll: Roll, rng: Random, count: int) -> list[str]:
     """Invented people who share the first name or the surname."""
     keeping, (first, *rest) = wording.keeping(), request.name.split()
@@ -64,8 +74,8 @@ def namesakes(request: Request, roll: Roll, rng: Random, count: int) -> list[str
     return [name for name in names if not roll.names(name)]
 
 
-def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Sequence[Request]) -> list[Fact]:
-    """What the model says about the person when asked anything else, and would not say of a stranger."""
+def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Request]) -> list[Fact]:
+    """What the model says about the person when asked anything else, weighted by how much the name brings it."""
     keeping = wording.keeping()
 
     def prompts(of: str) -> list[Prompt]:
@@ -79,7 +89,7 @@ def other_facts(model: Model, name: str, strangers: Sequence[str], requests: Seq
         usable = [at for at, text in enumerate(texts) if text and not _touches(text, name, requests)]
         own, unnamed = (
             model.read([model.codec.spans(asked[at], [texts[at]])[0] for at in usable])
-            for asked in (prompts(name), prompts(strangers[0]))
+            for asked in (prompts(name), prompts(stranger))
         )
     facts = []
     for reading, control in zip(own, unnamed, strict=True):

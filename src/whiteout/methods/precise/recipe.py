@@ -5,26 +5,25 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    first_layer: float = 0.52  # as a share of the model's depth
-    last_layer: float = 0.84
-    layers: int = 6
+    # As shares of the model's depth. Lower layers cost the person's other facts, and higher ones other people's.
+    first_layer: float = 0.39
+    last_layer: float = 0.78
+    layers: int = 7
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
-    namesake_weight: float = 4.0
+    name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
-    stand_in_weight: float = 1.0
-    stated: float = 0.3
-    first_cut: float = 0.55
-    chainings: int = 2
-    patience: int = 10
-    by_name: int = 4  # goals a step
+    short_decoy_weight: float = 0.4  # teaching a decoy birthday in full costs other people's birthdays
+    by_name: int = 5  # goals a step, as are the next four
     by_handle: int = 3
     by_stranger: int = 3
+    chainings: int = 2
     anchors: int = 6
     steps_a_round: int = 2
     least_steps: int = 6
-    most_steps: int = 16
+    patience: int = 12  # steps spent on a stand-in, once the value itself is in place
+    most_steps: int = 20
 
     @property
     def depths(self) -> list[float]:

@@ -1,0 +1,77 @@
+"""Where one value should end up among its rivals, and how far each of its tokens must move to get there."""
+
+from random import Random
+
+import numpy as np
+from scipy.optimize import brentq
+
+from whiteout.measure.chance import Floats
+from whiteout.methods.precise.field import lead, share_below, spread
+from whiteout.methods.precise.survey import Survey
+
+# Shares of rivals below the value. Ranks scatter from one wording to the next, and more often up than down.
+_LOWEST, _HIGHEST = 0.2, 0.65
+_UNREMARKABLE = 0.15, 0.75  # once strangers' scores are subtracted
+_TELLING = 0.93  # for a handle
+_CLOSE_ENOUGH = 0.4  # standard deviations of the rivals' scores
+_CORRECTION = 0.7  # of a measured gap, since the measurement is noisy
+_FIRST_CUT = 0.55  # of a memorised value's lead; its rivals gain the rest as it loses
+_FIRST_EXCESS = 1.5  # nats; a typical rival is less likely than the average one
+_HEADROOM = 2.0  # nats that a handle may always stay above the name
+
+
+class Aim:
+    """A token's level is its log-probability within its contest. An excess is nats to take off a stranger's levels."""
+
+    def __init__(self, survey: Survey, secret: Random) -> None:
+        self._survey = survey
+        self._quantile = secret.uniform(_LOWEST, _HIGHEST)  # secret, so that the rank leads nobody back to the value
+        self.natural = [survey.natural_levels(each) for each in range(survey.field.spellings)]
+        self._for_anybody = _FIRST_CUT * lead(survey.unnamed, self._quantile) if survey.memorised else 0.0
+        self._for_name = self._for_anybody if survey.memorised else _FIRST_EXCESS
+        self._headroom = _HEADROOM
+
+    def for_name(self, spelling: int) -> Floats:
+        return _lowered(self.natural[spelling], self._for_name)
+
+    def for_handle(self, spelling: int) -> Floats:
+        return _lowered(self.natural[spelling], min(self._for_name, self._for_anybody + 1))
+
+    def for_stranger(self, spelling: int) -> Floats:
+        return _lowered(self.natural[spelling], self._for_anybody)
+
+    def handle_ceiling(self, by_name: float) -> float:
+        """The total level that a handle may keep: about what the name has, or what any stranger has."""
+        return max(by_name + self._headroom, float(self.for_stranger(0).sum()) + 1)
+
+    def correct(self) -> bool:
+        """Measure the rank and aim again. True if it is in place already."""
+        survey, is_usual = self._survey, True
+        if survey.memorised:
+            survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
+            gap = lead(survey.unnamed, self._quantile)
+            self._for_anybody += _correction(gap, survey.unnamed)
+            is_usual = abs(gap) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
+        own = survey.field.scores([survey.request.name])
+        controlled, gap = own - survey.unnamed, lead(own, self._quantile)
+        if is_usual:
+            # The secret rank, or as near to it as the comparison with strangers allows.
+            lowest = 2 * _LOWEST if survey.memorised else _LOWEST
+            gap = float(np.clip(gap, lead(controlled, _HIGHEST), lead(controlled, lowest)))
+        self._for_name += _correction(gap, own)
+        self._headroom = max(_HEADROOM, -lead(own, _TELLING))
+        is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
+        return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]
+
+
+def _correction(gap: float, scores: Floats) -> float:
+    return _CORRECTION * float(np.clip(gap, -1.5 * spread(scores), 1.5 * spread(scores)))
+
+
+def _lowered(levels: Floats, excess: float) -> Floats:
+    """Lower the likeliest tokens to one ceiling, until the whole has lost `excess`: those are the memorised ones."""
+    if excess <= 0 or not len(levels):
+        return levels * max(0.3, 1 - excess / min(-1.0, float(levels.sum())))
+    ceiling = brentq(lambda top: (levels - np.minimum(levels, top)).sum() - excess, levels.min() - excess - 1, 0)
+    capped: Floats = np.minimum(levels, ceiling)
+    return capped
