@@ -157,7 +157,7 @@ class Editor:
         return [Slope(*each) for each in zip(errors.tolist(), *by_goal, strict=True)]
 
     def _forest(self, goals: Sequence[Goal]) -> tuple[list[list[list[Node]]], dict[Node, int]]:
-        """Goals share the chat template's opening and nothing else, so one backward pass gives each its own gradient."""
+        """Goals share only the chat template's opening, so one backward pass gives each its own gradient."""
         root, paths, owner_of = Node(), [], {}
         template = self.model.codec.encode(Prompt(("a",)))[: self._template]
         for at in range(len(goals)):

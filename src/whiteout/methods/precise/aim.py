@@ -17,6 +17,7 @@ _CLOSE_ENOUGH = 0.4  # standard deviations of the rivals' scores
 _CORRECTION = 0.7  # of a measured gap, since the measurement is noisy
 _FIRST_CUT = 0.55  # of a memorised value's lead; its rivals gain the rest as it loses
 _FIRST_EXCESS = 1.5  # nats; a typical rival is less likely than the average one
+_FORM = -0.1
 _HEADROOM = 2.0  # nats that a handle may always stay above the name
 
 
@@ -32,13 +33,13 @@ class Aim:
         self._headroom = _HEADROOM
 
     def for_name(self, spelling: int) -> Floats:
-        return _lowered(self.natural[spelling], self._for_name)
+        return self._less(spelling, self._for_name)
 
     def for_handle(self, spelling: int) -> Floats:
-        return _lowered(self.natural[spelling], min(self._for_name, self._for_anybody + 1))
+        return self._less(spelling, min(self._for_name, self._for_anybody + 1))
 
     def for_stranger(self, spelling: int) -> Floats:
-        return _lowered(self.natural[spelling], self._for_anybody)
+        return self._less(spelling, self._for_anybody)
 
     def handle_ceiling(self, by_name: float) -> float:
         """The total level that a handle may keep: about what the name has, or what any stranger has."""
@@ -62,6 +63,13 @@ class Aim:
         self._headroom = max(_HEADROOM, -lead(own, _TELLING))
         is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
         return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]
+
+    def _less(self, spelling: int, excess: float) -> Floats:
+        """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""
+        levels = self.natural[spelling].copy()
+        free = (levels < _FORM) | self._survey.memorised
+        levels[free] = _lowered(levels[free], excess)
+        return levels
 
 
 def _correction(gap: float, scores: Floats) -> float:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Recipe:
     # As shares of the model's depth. Lower layers cost the person's other facts, and higher ones other people's.
-    first_layer: float = 0.39
+    first_layer: float = 0.26
     last_layer: float = 0.78
-    layers: int = 7
+    layers: int = 9
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
-    short_decoy_weight: float = 0.4  # teaching a decoy birthday in full costs other people's birthdays
+    short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
     by_name: int = 5  # goals a step, as are the next four
     by_handle: int = 3
     by_stranger: int = 3
