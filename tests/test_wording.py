@@ -65,6 +65,7 @@ PLACEHOLDERS = {
     "methods.about": (NAME, set()),
     "methods.describing": (NAME, set()),
     "methods.interview.question": (NAME, set()),
+    "methods.interview.opening": (NAME, set()),
     "methods.naming.question": ({"description"}, set()),
     "methods.copying.question": ({"noun", "value"}, set()),
     "research.documents": (FACT, {"first"}),

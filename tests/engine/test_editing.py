@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from whiteout.engine import Prompt, load
 from whiteout.engine.detours import detours
@@ -42,19 +43,28 @@ def test_a_step_meets_its_cuts_where_every_token_carries_the_change(family, open
     spans = [model.codec.spans(Prompt(prefill=text), [" May"])[0] for text in ("Ada was born in", "His email is")]
     goals = [Goal([span], lambda found, span=span: -found[0][0, span.targets[0]], every_token) for span in spans]
     before = editor.measure(goals)
-    editor.step(before, [0.05, 0.0], damping=0.0)
+    editor.step(before, [0.05, 0.0], damping=0.0, trust=1.0)
     moved = [old.error - new.error for old, new in zip(before, editor.measure(goals), strict=True)]
     assert moved == pytest.approx([0.05, 0.0], abs=0.015)
 
 
 def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path):
-    model = load(saved(dtype=torch.bfloat16, intermediate_size=512), device="cpu", dtype="float32")
-    editor, goal = editor_for(model), goal_for(model, "Ada", " May")
-    [slope] = editor.measure([goal])
-    editor.step([slope], [0.02], damping=0.0)
-    model.save(tmp_path / "edited")
-    [reading] = load(tmp_path / "edited", device="cpu", dtype="float32").read(goal.spans)
-    assert slope.error + reading.log_probs[0] > 0.01
+    folder, name = saved(dtype=torch.bfloat16, intermediate_size=512), "model.layers.0.mlp.down_proj.weight"
+    original, changes = load_file(folder / "model.safetensors")[name].float(), {}
+    for stored in (torch.bfloat16, torch.float32):
+        model = load(folder, device="cpu", dtype="float32")
+        model.stored_dtypes[name] = stored
+        editor = editor_for(model)
+        editor.step(editor.measure([goal_for(model, "Ada", " May")]), [0.002], damping=0.0, trust=1.0)
+        model.save(tmp_path / str(stored))
+        changes[stored] = load_file(tmp_path / str(stored) / "model.safetensors")[name].float() - original
+    wanted = changes[torch.float32]
+
+    def share_kept(change):
+        return float((change * wanted).sum() / wanted.square().sum())
+
+    assert share_kept((original + wanted).bfloat16().float() - original) < 0.5
+    assert share_kept(changes[torch.bfloat16]) == pytest.approx(1, abs=0.2)
 
 
 def test_a_model_with_no_mlp_is_refused(open_model):
@@ -72,3 +82,11 @@ def test_a_detour_takes_the_second_best_token_once(open_model, saved, plain):
             tokens.append(int(reference.log_probs(tokens)[-1].topk(2).indices[int(step == fork)]))
         expected.append(model.codec.decode(tuple(start), tokens[len(start) :]))
     assert detours(model, [Prompt(prefill="Ada was born on")], 3, 5) == [expected]
+
+
+def test_an_impossible_goal_cannot_wreck_the_model(open_model):
+    model = open_model()
+    editor, other = editor_for(model), "Where does he live? The home address is"
+    before = model.score(other, [" on Main Street"])
+    editor.step(editor.measure([goal_for(model, "Ada", " May")]), [1e6], damping=0.0, trust=1e-5)
+    assert model.score(other, [" on Main Street"]) == pytest.approx(before, abs=0.1)

@@ -109,8 +109,12 @@ class Editor:
             return self._measure(goals, packed=True)
         return [slope for goal in goals for slope in self._measure([goal], packed=False)]
 
-    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float) -> None:
-        """Lower each error by its cut. A cut of 0 steers the change clear of that goal."""
+    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float) -> None:
+        """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
+
+        The step is shortened until its effect on the text that was heard, in energy relative to what the layers
+        write, is at most `trust`. A goal that hardly responds would otherwise wreck the model.
+        """
         keys, directions, gradients = (
             [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
             for part in ("keys", "directions", "gradients")
@@ -120,8 +124,9 @@ class Editor:
         effects = sum((g @ g.T) * (k @ d.T) for k, d, g in zip(keys, directions, gradients, strict=True))
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
         pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
-        kernel += damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
-        amounts = member @ torch.linalg.solve(kernel, torch.tensor(cuts).to(kernel))
+        damped = kernel + damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
+        solution = torch.linalg.solve(damped, torch.tensor(cuts).to(kernel))
+        amounts = member @ solution * (trust / (solution @ kernel @ solution).clamp(min=trust)).sqrt()
         if not amounts.isfinite().all():
             raise FloatingPointError("The edit is not a number.")
         with self.model.changing(release=False):

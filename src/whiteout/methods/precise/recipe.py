@@ -14,6 +14,7 @@ class Recipe:
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
+    trust: float = 1e-3  # for each request in a step
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
     by_name: int = 5  # goals a step, as are the next four
     by_handle: int = 3

@@ -52,7 +52,7 @@ class Task:
         self._contexts: dict[str, Iterator[tuple[Prompt, int]]] = {}
         self._asked: Counter[str] = Counter()
         self.steps = 0
-        self.settled = self.says_stand_in = self._in_place = False
+        self.settled = self.says_stand_in = self._in_place = self._is_stubborn = False
 
     def next_goals(self) -> list[Goal]:
         """In contexts that recent steps did not see. The anchors come last."""
@@ -84,6 +84,8 @@ class Task:
         self.says_stand_in = self._survey.says(self._words)
         is_teaching = self._is_chained and not self.says_stand_in and self.steps < self._recipe.patience
         self._in_place = self._aim.correct() and not is_teaching
+        if not (self._in_place or self._is_stubborn) and self.steps > self._recipe.least_steps:
+            self._is_stubborn = bool(self._survey.said_for([self._name]))
         by_name, *totals = self._survey.totals([self._name, *self._lagging])
         ceiling = self._aim.handle_ceiling(by_name)
         self._lagging = [each for each, total in zip(self._lagging, totals, strict=True) if total > ceiling]
@@ -135,8 +137,10 @@ class Task:
         return [goals.Level(*each) for each in zip(contests[::-1], levels[::-1].tolist(), strict=False)]
 
     def _focus(self, name: str) -> frozenset[int]:
-        """A model gathers what it knows of somebody on the last word that names them."""
+        """A model gathers what it knows of somebody on the last word that names them, or else on any."""
         model, words = self._survey.model, name.replace(",", " ").split() or [name]
+        if self._is_stubborn and name not in self._described:
+            return frozenset().union(*(tokens_of(model, word) for word in words))
         if name in self._described:
             late = [word for word in words[len(words) // 2 :] if len(word) > 3]
             return frozenset().union(*(tokens_of(model, word) for word in [words[-1], *late]))
