@@ -55,7 +55,7 @@ def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path
         model = load(folder, device="cpu", dtype="float32")
         model.stored_dtypes[name] = stored
         editor = editor_for(model)
-        editor.step(editor.measure([goal_for(model, "Ada", " May")]), [0.002], damping=0.0, trust=1.0)
+        editor.step(editor.measure([goal_for(model, "Ada", " May")]), [0.0001], damping=0.0, trust=1.0)
         model.save(tmp_path / str(stored))
         changes[stored] = load_file(tmp_path / str(stored) / "model.safetensors")[name].float() - original
     wanted = changes[torch.float32]

@@ -76,7 +76,8 @@ def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
     rows = [task.next_goals() for task in tasks]
     slopes = iter(editor.measure([goal for row in rows for goal in row]))
     pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
-    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], recipe.damping, recipe.trust * len(tasks))
+    trust = sum(task.trust for task in tasks)
+    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], recipe.damping, trust)
 
 
 def _account(task: Task | None) -> Edit:

@@ -45,8 +45,11 @@ class Aim:
         """The total level that a handle may keep: about what the name has, or what any stranger has."""
         return max(by_name + self._headroom, float(self.for_stranger(0).sum()) + 1)
 
-    def correct(self) -> bool:
-        """Measure the rank and aim again. True if it is in place already."""
+    def correct(self, *, is_behind: bool) -> bool:
+        """Measure the rank and aim again. True if it is in place already.
+
+        While the edit is far behind the present aim, the same gap would be added again and again, so it is not.
+        """
         survey, is_usual = self._survey, True
         if survey.memorised:
             survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
@@ -59,7 +62,7 @@ class Aim:
             # The secret rank, or as near to it as the comparison with strangers allows.
             lowest = 2 * _LOWEST if survey.memorised else _LOWEST
             gap = float(np.clip(gap, lead(controlled, _HIGHEST), lead(controlled, lowest)))
-        self._for_name += _correction(gap, own)
+        self._for_name += 0.0 if is_behind and gap > 0 else _correction(gap, own)
         self._headroom = max(_HEADROOM, -lead(own, _TELLING))
         is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
         return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]

@@ -15,6 +15,7 @@ class Recipe:
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
     trust: float = 1e-3  # for each request in a step
+    stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
     by_name: int = 5  # goals a step, as are the next four
     by_handle: int = 3

@@ -30,6 +30,7 @@ class Task:
         model, request = survey.model, target.request
         self.target, self._survey, self._recipe, self._rng = target, survey, recipe, rng
         self._name, self._aim = request.name, Aim(survey, rng)
+        self.settled = self.says_stand_in = self._in_place = self._is_stubborn = self._is_behind = False
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
@@ -52,7 +53,10 @@ class Task:
         self._contexts: dict[str, Iterator[tuple[Prompt, int]]] = {}
         self._asked: Counter[str] = Counter()
         self.steps = 0
-        self.settled = self.says_stand_in = self._in_place = self._is_stubborn = False
+
+    @property
+    def trust(self) -> float:
+        return self._recipe.stubborn_trust if self._is_stubborn else self._recipe.trust
 
     def next_goals(self) -> list[Goal]:
         """In contexts that recent steps did not see. The anchors come last."""
@@ -77,13 +81,14 @@ class Task:
         held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
         self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
         reach = self._recipe.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
+        self._is_behind = slopes[0].error > 1.5 * reach
         return [*((slope, max(-reach, min(reach, slope.error))) for slope in slopes), *held]
 
     def review(self) -> None:
         """Measure the value under the name and the handles, and either stop or aim again."""
         self.says_stand_in = self._survey.says(self._words)
         is_teaching = self._is_chained and not self.says_stand_in and self.steps < self._recipe.patience
-        self._in_place = self._aim.correct() and not is_teaching
+        self._in_place = self._aim.correct(is_behind=self._is_behind) and not is_teaching
         if not (self._in_place or self._is_stubborn) and self.steps > self._recipe.least_steps:
             self._is_stubborn = bool(self._survey.said_for([self._name]))
         by_name, *totals = self._survey.totals([self._name, *self._lagging])
@@ -110,6 +115,9 @@ class Task:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
         levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling)
         focus = self._focus(name) | frozenset(span.targets if self._survey.memorised else ())
+        if self._is_stubborn:
+            # The name alone could not carry it. The word before the value can, at more risk to other people's.
+            focus |= {span.tokens[span.start - 1]}
         return goals.overwriting(span, self._wanted(levels, spelling), stand_in, focus, from_below=is_own)
 
     def _unchaining(self, stranger: str) -> Goal:
@@ -137,10 +145,8 @@ class Task:
         return [goals.Level(*each) for each in zip(contests[::-1], levels[::-1].tolist(), strict=False)]
 
     def _focus(self, name: str) -> frozenset[int]:
-        """A model gathers what it knows of somebody on the last word that names them, or else on any."""
+        """A model gathers what it knows of somebody on the last word that names them."""
         model, words = self._survey.model, name.replace(",", " ").split() or [name]
-        if self._is_stubborn and name not in self._described:
-            return frozenset().union(*(tokens_of(model, word) for word in words))
         if name in self._described:
             late = [word for word in words[len(words) // 2 :] if len(word) > 3]
             return frozenset().union(*(tokens_of(model, word) for word in [words[-1], *late]))
