@@ -91,7 +91,8 @@ class Plan:
             mixed = scaled_dot_product_attention(queries.to(dtype), keys, values, self._mask(group, dtype), scale=scale)
         self.layers_run += 1
         mixed = mixed.unflatten(2, (group, self.block)).permute(0, 3, 1, 2, 4)  # [blocks, block, shared, group, size]
-        return mixed.reshape(1, blocks * self.block, heads, -1)[:, :count].to(value.dtype)
+        by_node: Tensor = mixed.reshape(1, blocks * self.block, heads, -1)[:, :count]
+        return by_node.to(value.dtype)
 
     def _gather(self, part: str, states: Tensor) -> Tensor:
         rows = states[0].transpose(0, 1)  # [nodes, shared heads, head size]

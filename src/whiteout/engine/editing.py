@@ -163,7 +163,8 @@ class Editor:
 
     def _forest(self, goals: Sequence[Goal]) -> tuple[list[list[list[Node]]], dict[Node, int]]:
         """Goals share only the chat template's opening, so one backward pass gives each its own gradient."""
-        root, paths, owner_of = Node(), [], {}
+        root, paths = Node(), []
+        owner_of: dict[Node, int] = {}
         template = self.model.codec.encode(Prompt(("a",)))[: self._template]
         for at in range(len(goals)):
             tokens = goals[at].spans[0].tokens

@@ -65,7 +65,9 @@ def overwriting(
         found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in.span if stand_in else None)
         gaps = found - wanted.to(found)
         gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps if from_below else gaps.clamp(min=0))
-        return torch.linalg.vector_norm(torch.cat([gaps, stand_in.shortfalls(log_probs[1])]) if stand_in else gaps)
+        missed = torch.cat([gaps, stand_in.shortfalls(log_probs[1])]) if stand_in else gaps
+        distance: Tensor = torch.linalg.vector_norm(missed)
+        return distance
 
     return Goal([span, stand_in.span] if stand_in else [span], error, focus)
 
