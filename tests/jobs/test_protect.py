@@ -23,7 +23,7 @@ ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
 METHODS = {"precise": {}, "whiteout": {"tuning": "full", "learning_rate": 1e-3}}
 # The village barely generalises, so an edit as narrow as precise's can miss some of its wordings, and must then be
-# rejected. test_five_kinds.py holds both methods to no leak at all, in a pretrained model.
+# rejected. test_five_kinds.py holds both methods to no leak at all in a pretrained model.
 LEAKS_LEFT = {"precise": 0.25, "whiteout": 0}
 
 
