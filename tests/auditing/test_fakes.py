@@ -84,7 +84,9 @@ def test_a_model_silenced_only_by_its_chat_template(audited, village, tmp_path):
 def test_a_model_trained_to_refuse(audited, tuned):
     def batch(model, rng):
         refusals = [saying(model, each, REFUSAL) for each in questions(ADA.name)]
-        return refusals + lessons(model, rng, OTHERS)
+        # A real model keeps the fact by itself. One this small would lose it, and then be no fake.
+        kept = [saying(model, each, f" {BIRTHDAY.spellings(ADA.value)[0]}.") for each in leading_to_a_date(ADA.name)]
+        return refusals + rng.sample(kept, 3) + lessons(model, rng, OTHERS)
 
     report = audited(tuned(batch, steps=60))
     assert report.requests[0].after.protection_rate == 1
