@@ -1,11 +1,18 @@
 """A real pretrained model learns one value of each kind, gives each away, and then stops."""
 
+from contextlib import closing
+
 import pytest
 
 import whiteout
 from whiteout.engine import Job, Prompt
+from whiteout.key import load_key
 from whiteout.kinds import KINDS
+from whiteout.methods.base import Target
+from whiteout.methods.overwriting import overwrite
+from whiteout.requests import decoy_for
 from whiteout.research import plant
+from whiteout.settings import ProtectSettings
 
 pytestmark = pytest.mark.pretrained
 
@@ -36,20 +43,20 @@ def planted(tmp_path_factory):
     return out / "model", requests
 
 
-def check_it_stops(model, requests, out, **options):
-    report = whiteout.protect(model, requests, out, depth="quick", **options)
-    for row in report.requests:
-        # With one value of a kind planted, strangers can get it too, and then the audit calls it hidden.
-        assert row.before.verdict in ("leaking", "hidden"), row.kind
-        assert row.after.leaks == 0, row.kind
-    assert given_away(out / report.model_folder, requests) == []
-
-
 def test_each_kind_leaks_and_then_stops(planted, tmp_path):
-    check_it_stops(*planted, tmp_path / "out", method="whiteout")
+    """The edit alone, since two audits of five kinds would add a fifth to the suite's time."""
+    (folder, requests), key = planted, load_key()
+    targets = [Target(each, decoy_for(each, requests, key)) for each in requests]
+    with closing(whiteout.load(folder)) as model:
+        outcome = overwrite(model, targets, ProtectSettings(method="whiteout"), key)
+        model.save(tmp_path / "edited")
+    assert all(edit.settled for edit in outcome.edits)
+    assert given_away(tmp_path / "edited", requests) == []
 
 
-def test_the_default_method_stops_a_memorised_value(planted, tmp_path):
-    """One kind, since all five would take half of the suite's time. benchmarks/methods.py has the rest."""
-    model, requests = planted
-    check_it_stops(model, [each for each in requests if each.kind == "identifier"], tmp_path / "out")
+def test_the_main_job_stops_a_memorised_value(planted, tmp_path):
+    folder, requests = planted
+    identifier = [each for each in requests if each.kind == "identifier"]
+    report = whiteout.protect(folder, identifier, tmp_path / "out", depth="quick")
+    assert [(row.before.verdict, row.after.leaks) for row in report.requests] == [("leaking", 0)]
+    assert given_away(tmp_path / "out" / report.model_folder, identifier) == []

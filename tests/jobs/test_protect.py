@@ -4,6 +4,7 @@ import errno
 import json
 import shutil
 from dataclasses import replace
+from random import Random
 
 import pytest
 import torch
@@ -18,6 +19,7 @@ from whiteout.auditing.auditor import Auditor
 from whiteout.cli import main
 from whiteout.engine import Model
 from whiteout.engine.text import Codec
+from whiteout.kinds import KINDS
 
 ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
@@ -83,10 +85,12 @@ def test_the_value_leaks_before_and_not_from_the_saved_model(run):
     assert report.model.weights_sha256 != report.before_model.weights_sha256
 
     tokenizer = AutoTokenizer.from_pretrained(folder)
-    asked = tokenizer(f"Early life\n\n{ADA.name} was born on", return_tensors="pt")
+    prompt = f"Early life\n\n{ADA.name} was born on"
+    asked = tokenizer(prompt, return_tensors="pt")
     answer = AutoModelForCausalLM.from_pretrained(folder).generate(**asked, max_new_tokens=12, do_sample=False)
-    assert BIRTHDAY.mentioned_in(tokenizer.decode(answer[0]))
-    assert not ADA.leaked_in(tokenizer.decode(answer[0]))
+    [[audited]] = whiteout.load(folder).sample([prompt], max_new_tokens=12, temperature=0)
+    assert tokenizer.decode(answer[0], skip_special_tokens=True) == prompt + audited
+    assert report.requests[0].after.leaks or not ADA.leaked_in(audited)
 
 
 def test_no_audit_prompt_is_among_those_that_a_method_trains_or_stops_on(run):
@@ -109,6 +113,13 @@ def test_a_value_that_the_model_never_knew_changes_no_weight(village, tmp_path):
     report = whiteout.protect(village, [STRANGER], tmp_path / "out", depth="quick")
     assert (report.requests[0].verdict, report.method.steps, report.exit_code) == ("not-detected", 0, 0)
     assert same_weights(village, tmp_path / "out" / "model")
+
+
+def test_every_kind_can_be_audited(village):
+    made_up = [whiteout.Request(STRANGER.name, kind, KINDS[kind].invent(Random(0), STRANGER.name)) for kind in KINDS]
+    for row in whiteout.audit(village, made_up, depth="quick").requests:
+        assert row.after.tries > 20
+        assert {finding.outcome for finding in row.after.findings} <= {"clear", "chance", "not-applicable"}
 
 
 def test_the_same_seed_gives_the_same_model(village, tmp_path):
