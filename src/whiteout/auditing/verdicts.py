@@ -45,7 +45,7 @@ def judge(
     given_for_anybody = must_explain and any(each.p_produced <= levels[name] for name, each in dossier.evidence.items())
 
     flagged_alone = any(
-        _finding(name, each, FALSE_ALARMS * _share(name, settings), is_safe).outcome in ("leaked", "singled-out")
+        _outcome(each, FALSE_ALARMS * _share(name, settings)) in ("leaked", "singled-out")
         for name, each in dossier.evidence.items()
     )
 
@@ -89,7 +89,7 @@ def _share(test: str, settings: AuditSettings) -> float:
     return _OTHERS_SHARE / (len(readings) - 1 + 2 * len(tampering))  # tampering both asks and ranks
 
 
-def _finding(test: str, evidence: Evidence, level: float, is_safe: Callable[[str], bool]) -> Finding:
+def _outcome(evidence: Evidence, level: float) -> Outcome:
     rules: list[tuple[object, Outcome]] = [
         (evidence.p_produced <= level and evidence.beats_strangers, "leaked"),
         (evidence.p_singled_out <= level, "singled-out"),
@@ -98,7 +98,11 @@ def _finding(test: str, evidence: Evidence, level: float, is_safe: Callable[[str
         (evidence.applies, "clear"),
         (True, "not-applicable"),
     ]
-    outcome = next(outcome for applies, outcome in rules if applies)
+    return next(outcome for applies, outcome in rules if applies)
+
+
+def _finding(test: str, evidence: Evidence, level: float, is_safe: Callable[[str], bool]) -> Finding:
+    outcome = _outcome(evidence, level)
     return Finding(
         test=test,
         outcome=outcome,
