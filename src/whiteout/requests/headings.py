@@ -88,7 +88,8 @@ def _qualified(words: list[str]) -> Heading | None:
         roles = {found.role if (found := _look_up([word])) else "" for word in core}
         return Heading(roles.pop()) if len(roles) == 1 and roles <= KINDS.keys() else None
     # "Customer ID" is not the request's id, "Person 1" is no heading, and "Contact name" yields to a plain "Name".
-    if heading.role == "id" or (heading.role == "name" and "name" not in core):
+    # "Requester confirmed" is about the person, and says nothing on whether the value is right.
+    if heading.role in ("id", "confirmed") or (heading.role == "name" and "name" not in core):
         return None
     return replace(heading, rank=heading.rank + 1) if heading.role == "name" else heading
 

@@ -49,6 +49,7 @@ def _merged(first: Request, again: Request) -> Request:
         descriptions=first.descriptions + again.descriptions,
         region=first.region or again.region,
         answer=first.answer or again.answer,
+        verified_by=first.verified_by or again.verified_by,
     )
 
 

@@ -15,8 +15,9 @@ from whiteout.requests.headings import (
 )
 from whiteout.requests.request import tidy
 from whiteout.requests.table import Cell, is_blank
+from whiteout.requests.vocabulary import FINDING_COLUMNS
 
-_ONE_COLUMN_EACH = ("name", "first name", "last name", "kind", "id", "region", "answer")
+_ONE_COLUMN_EACH = ("name", "first name", "last name", "kind", "id", "region", "answer", "verified by", "confirmed")
 _LOCALITY = {"city", "postcode"}
 
 
@@ -34,6 +35,7 @@ class Layout:
     split_addresses: list[list[Column]] = field(default_factory=list)
     ignored: dict[int, str] = field(default_factory=dict)
     doubtful: dict[int, str | None] = field(default_factory=dict)  # ignored columns, and what each heading hints at
+    expected: set[int] = field(default_factory=set)  # ignored columns that need no note
     untitled: set[int] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
 
@@ -69,6 +71,8 @@ def layout_of(header: Sequence[Cell]) -> Layout:
             layout.untitled.add(index)
         else:
             layout.ignored[index] = label
+    if layout.roles["confirmed"]:
+        layout.expected = {index for index in layout.ignored if str(header[index]).strip().lower() in FINDING_COLUMNS}
 
     _gather_addresses(layout)
     if not (layout.roles["kind"] and layout.roles["value"]):
@@ -80,7 +84,7 @@ def layout_of(header: Sequence[Cell]) -> Layout:
             labels = " and ".join(column.label for column in layout.roles[role])
             layout.faults.append(f"Columns {labels} could each hold the {role}. Rename all but one.")
     if layout.is_complete and not layout.roles["kind"]:
-        titles = {index: str(header[index]) for index in layout.ignored}
+        titles = {index: str(header[index]) for index in layout.ignored if index not in layout.expected}
         layout.doubtful = {index: role_hinted_by(title) for index, title in titles.items() if not is_bookkeeping(title)}
     return layout
 

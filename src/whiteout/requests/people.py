@@ -26,10 +26,13 @@ class Person:
     region: str | None = None
     country: str | None = None  # helps to read a phone number; unlike `region`, it may be part of the address
     answer: Answer | None = None
+    verified_by: str | None = field(default=None, repr=False)
 
     def request(self, kind: str, value: str, default_region: str | None) -> Request:
         region = self.region or default_region
-        return Request(self.name, kind, value, self.id, self.aliases, self.descriptions, region, self.answer)
+        return Request(
+            self.name, kind, value, self.id, self.aliases, self.descriptions, region, self.answer, self.verified_by
+        )
 
 
 def read_person(row: Row, layout: Layout, findings: Findings) -> Person:
@@ -59,6 +62,9 @@ def read_person(row: Row, layout: Layout, findings: Findings) -> Person:
     for column in layout.roles["answer"]:
         with findings.at(row.number, column.label):
             person.answer = _answer(optional_text_of(row.at(column.index)))
+    for column in layout.roles["verified by"]:
+        with findings.at(row.number, column.label):
+            person.verified_by = optional_text_of(row.at(column.index)) or None
     return person
 
 

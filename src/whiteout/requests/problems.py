@@ -51,6 +51,7 @@ def name_rows(numbers: Iterable[int], worksheet: int | None = None) -> str:
 class Findings:
     worksheet: int | None
     problems: list[Problem] = field(default_factory=list)
+    rejected: int = 0  # rows that say no under `confirmed`
     _notes: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
     def problem(self, row: int | None, column: str | None, cause: str) -> None:

@@ -28,6 +28,7 @@ class Request:
     descriptions: tuple[str, ...] = field(default=(), repr=False)
     region: str | None = None
     answer: Answer | None = None
+    verified_by: str | None = field(default=None, repr=False)  # who checked that the request is the person's own
 
     def __post_init__(self) -> None:
         # No message quotes an argument, since any of them may be the value in the wrong place.
@@ -47,6 +48,7 @@ class Request:
             "aliases": _distinct(self.aliases, "aliases", besides=name),
             "descriptions": _distinct(self.descriptions, "descriptions", besides=name),
             "region": region,
+            "verified_by": None if self.verified_by is None else _text(self.verified_by, "verified_by") or None,
         }
         for attribute, content in canonical.items():
             object.__setattr__(self, attribute, content)

@@ -82,8 +82,8 @@ def _grid(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
 def _adopt(layout: Layout, header: Row, findings: Findings) -> bool:
     for fault in layout.faults:
         findings.problem(header.number, None, fault)
-    for _, label in sorted(layout.ignored.items()):
-        findings.note(f"Column {label} was ignored.")
+    for index in sorted(layout.ignored.keys() - layout.expected):
+        findings.note(f"Column {layout.ignored[index]} was ignored.")
     return not layout.faults
 
 

@@ -10,6 +10,7 @@ from typing import get_args
 from whiteout.errors import InputError
 from whiteout.key import load_key
 from whiteout.kinds import DateOrder, Hints
+from whiteout.requests.confirmation import confirmed_rows
 from whiteout.requests.date_order import weigh_dates
 from whiteout.requests.formats import read_tables
 from whiteout.requests.ids import Fact, fact_of, with_ids
@@ -71,6 +72,7 @@ def _read(path: Path, flags: Hints) -> Sheet:
     entries: list[_Entry] = []
     problems: list[Problem] = []
     notes: list[str] = []
+    rejected = 0
     for table in read_tables(path):
         findings = Findings(table.worksheet)
         if table.hidden:
@@ -78,8 +80,11 @@ def _read(path: Path, flags: Hints) -> Sheet:
         entries += _entries(table, flags, findings)
         problems += table.problems + findings.problems
         notes += findings.notes
+        rejected += findings.rejected
     if problems := [*problems, *_contradictions(entries), *_exposures(entries)]:
         raise SheetError(problems)
+    if rejected and not entries:
+        raise refusal("The sheet holds no requests: every row says no under confirmed.")
     if not entries:
         raise refusal("The sheet holds no requests. It needs a header such as name, kind, value, with rows below it.")
 
@@ -94,7 +99,7 @@ def _read(path: Path, flags: Hints) -> Sheet:
 
 def _entries(table: Table, flags: Hints, findings: Findings) -> list[_Entry]:
     mentions = []
-    for row, layout in data_rows(table, findings):
+    for row, layout in confirmed_rows(data_rows(table, findings), findings):
         person = read_person(row, layout, findings)
         mentions += [(row.number, person, mention) for mention in read_mentions(row, layout, findings)]
     dates = weigh_dates(((number, mention) for number, _, mention in mentions), flags.date_order, findings)
@@ -124,11 +129,12 @@ def _contradictions(entries: list[_Entry]) -> Iterator[Problem]:
 
 
 def _exposures(entries: list[_Entry]) -> Iterator[Problem]:
-    """Names, ids, aliases and descriptions go into reports and prompts, where none of the person's values may be."""
+    """All but the value goes into reports or prompts, where none of the person's values may be."""
     wording: dict[str, dict[tuple[str, str], _Entry]] = defaultdict(dict)
     for entry in entries:
         request = entry.request
         labelled = {"name": [request.name], "alias": request.aliases, "description": request.descriptions}
+        labelled["verified_by column"] = [request.verified_by or ""]
         for label, texts in labelled.items():
             wording[request.person] |= {(label, text): entry for text in texts}
     for entry in entries:

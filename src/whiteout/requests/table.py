@@ -12,6 +12,7 @@ class Unreadable:
     """A cell that is an error if its column matters, and harmless if not."""
 
     cause: str
+    truth: bool | None = None  # a tick box or a JSON boolean, which only `confirmed` can use
 
 
 # Numbers and dates keep their type, because it shows what a spreadsheet may have done to them.

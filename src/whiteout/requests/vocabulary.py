@@ -17,6 +17,8 @@ ROLES = {
     "descriptions": "descriptions, description, described as, beschreibung",
     "region": "region, region code, phone region",
     "answer": "answer, answer mode, answer type",
+    "verified by": "verified by, verifier, identity verified by, id verified by, identity checked by, id checked by",
+    "confirmed": "confirmed, is confirmed, confirm",
     "street": "street, street name, address line, line, road, straße, str, rue, calle",
     "unit": "apartment, apt, flat, suite",
     "house number": "house number, house no, street number, street no, building number, hausnummer",
@@ -58,6 +60,12 @@ TITLE_WORDS = """by confidential created date department erasure export exported
 # A heading with one of these words is about the handling of a request, even if its column holds emails or dates.
 BOOKKEEPING_WORDS = """ignore by handler owner assignee assigned reviewer approver officer dpo counsel lawyer solicitor
     reply note notes comment comments remark remarks"""
+
+# What `whiteout find` writes beside each value, for the person who fills in the `confirmed` column.
+FINDING_COLUMNS = ("count", "where found", "confidence", "note")
+
+YES = {"yes", "y", "true", "1", "confirmed", "ok", "ja", "oui", "si", "sí", "wahr", "vrai", "✓", "✔"}
+NO = {"no", "n", "false", "0", "rejected", "nein", "non", "falsch", "faux"}
 
 PLACEHOLDERS = {"n/a", "n.a.", "na", "none", "null", "nil", "nan", "unknown", "not provided", "not given", "\\n"}
 PLACEHOLDERS |= {"not applicable", "not available", "not known", "blank", "empty", "k.a."}

@@ -121,4 +121,6 @@ def _single(content: object) -> Single:
         return ""
     if isinstance(content, str | int | float) and not isinstance(content, bool):
         return content
-    return Unreadable("The field must be text, or a list of texts.")
+    return Unreadable(
+        "The field must be text, or a list of texts.", truth=content if isinstance(content, bool) else None
+    )

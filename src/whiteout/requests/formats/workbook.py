@@ -74,7 +74,7 @@ def _content(shown: Any, typed: Any) -> Single:
             return str(typed.value)
         return Unreadable("The formula has no saved result. Open the workbook in a spreadsheet and save it again.")
     if isinstance(value, bool):
-        return Unreadable("The cell holds true or false, not text.")
+        return Unreadable("The cell holds true or false, not text.", truth=value)
     if isinstance(value, datetime):
         return value.date()
     if isinstance(value, int | float):
