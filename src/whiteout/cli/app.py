@@ -19,6 +19,7 @@ from whiteout.cli import commands
 from whiteout.cli.config import read_config
 from whiteout.cli.endings import say
 from whiteout.cli.flags import flags_for, validated
+from whiteout.cli.output import Output
 from whiteout.cli.refusals import refusal_of
 from whiteout.errors import InputError
 from whiteout.report import to_json
@@ -37,7 +38,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, an
 class _Job:
     """A parsed command. It runs outside typer, which would turn some errors into exit codes of its own."""
 
-    run: Callable[[], commands.Output]
+    run: Callable[[], Output]
     as_json: bool
 
 
@@ -90,7 +91,7 @@ def _app() -> typer.Typer:
     return app
 
 
-def _add(app: typer.Typer, command: Callable[..., commands.Output]) -> None:
+def _add(app: typer.Typer, command: Callable[..., Output]) -> None:
     """Gives typer the command's own arguments, a flag for each of its options, and the flags that all commands take."""
     *arguments, last = inspect.signature(command).parameters.values()
     options = last.annotation

@@ -4,13 +4,11 @@ A docstring here is the command's help, and the `options` parameter stands for t
 """
 
 import os
-from dataclasses import dataclass
 from importlib.resources import as_file, files
 from itertools import count
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import RenderableType
 from typer import Argument
 
 import whiteout
@@ -25,10 +23,11 @@ from whiteout.cli.options import (
     SheetOptions,
     settings_of,
 )
+from whiteout.cli.output import Output
 from whiteout.errors import InputError
 from whiteout.report.text import printable
 from whiteout.requests import Request, read_sheet
-from whiteout.results import MASK, Checked, CheckedRow, Result
+from whiteout.results import MASK, Checked, CheckedRow
 from whiteout.settings import AuditSettings, PlantSettings, ProtectSettings
 
 DEMO_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -36,13 +35,6 @@ DEMO_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 Model = Annotated[str, Argument(metavar="MODEL", help="A Hugging Face name, or a folder.")]
 Requests = Annotated[Path, Argument(metavar="REQUESTS", help="A sheet: CSV, TSV, XLSX, JSON or JSON Lines.")]
 Facts = Annotated[Path | None, Argument(metavar="SHEET", help="A sheet of facts to plant.", show_default=False)]
-
-
-@dataclass(frozen=True)
-class Output:
-    result: Result
-    view: RenderableType
-    exit_code: int = 0
 
 
 def demo(*, options: DemoOptions) -> Output:

@@ -1,28 +1,18 @@
-"""Results as a terminal shows them, laid out for 80 columns. All text passes through `_text`, so none is markup."""
+"""Results as a terminal shows them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from rich import box
-from rich.console import Group, RenderableType
-from rich.segment import Segment, Segments
-from rich.table import Column, Table
+from rich.console import RenderableType
+from rich.segment import Segments
+from rich.table import Table
 from rich.text import Text
 
+from whiteout.cli.layout import notes, place, spaced, table, text
 from whiteout.report import phrases, summary
-from whiteout.report.text import printable
 from whiteout.results import MASK, Checked, CheckedRow, Judged, Plan, Planted, Report
 
-_STYLES = {
-    "leaking": "bold red",
-    "hidden": "bold yellow",
-    "inconclusive": "bold magenta",
-    "cleared": "green",
-    "not-detected": "green",
-    "over budget": "bold red",
-    "within budget": "green",
-}
 _ACTIONS = {"decoy": "teach a decoy", "withhold": "withhold", "check": "only check"}
 
 
@@ -38,20 +28,20 @@ def of_checked(checked: Checked) -> RenderableType:
     ending = f"{phrases.counted(len(checked.requests), 'request')}, and no problems."
     if any(request.value == MASK for request in checked.requests):
         ending += " Add --show-values to see the values."
-    return _spaced([_table(columns)], _notes(checked.notes), [_text(ending)])
+    return spaced([table(columns)], notes(checked.notes), [text(ending)])
 
 
 def of_report(report: Report, out: Path | None) -> RenderableType:
-    warning = [_text("Confidential: this output holds true values.", "bold red")] if report.confidential else []
-    verdict = _text(summary.headline(report), "bold red" if report.exit_code else "bold green")
+    warning = [text("Confidential: this output holds true values.", "bold red")] if report.confidential else []
+    verdict = text(summary.headline(report), "bold red" if report.exit_code else "bold green")
     risk = summary.difference_risk(report)
-    return _spaced(
+    return spaced(
         warning,
         [_verdicts(report)],
         list(_reasons(report)),
         [_damage(report)] if report.damage else [],
-        _notes(report.notes),
-        [verdict, *(_text(sentence) for sentence in (*summary.sentences(report), risk) if sentence)],
+        notes(report.notes),
+        [verdict, *(text(sentence) for sentence in (*summary.sentences(report), risk) if sentence)],
         _plan(report.plan) if report.plan else _places(report, out) if out else [],
     )
 
@@ -66,18 +56,18 @@ def of_planted(planted: Planted, out: Path) -> RenderableType:
             phrases.change(planted.perplexity_ratio),
         ],
     }
-    outcome = _text("The goals were met.", "green") if planted.reached else _text("The goals were missed.", "bold red")
-    return _spaced(
-        [_table(columns)],
-        [_text(f"Trained on {work}, in {phrases.duration(planted.seconds)}."), outcome],
-        [_place("Model", out / "model")],
+    outcome = text("The goals were met.", "green") if planted.reached else text("The goals were missed.", "bold red")
+    return spaced(
+        [table(columns)],
+        [text(f"Trained on {work}, in {phrases.duration(planted.seconds)}."), outcome],
+        [place("Model", out / "model")],
     )
 
 
 def _verdicts(report: Report) -> Table:
     requests = report.requests
     compared = any(request.before for request in requests)
-    return _table(
+    return table(
         {
             "Name": _labels(requests),
             # There is no room for both, and a value shows its kind.
@@ -101,11 +91,11 @@ def _labels(requests: list[Judged]) -> list[str]:
 def _reasons(report: Report) -> Iterator[Text]:
     for label, request in zip(_labels(report.requests), report.requests, strict=True):
         if request.verdict not in summary.PASSING:
-            yield Text.assemble(_text(f"{label}, {request.kind}: ", "bold"), _text(request.after.reason))
+            yield Text.assemble(text(f"{label}, {request.kind}: ", "bold"), text(request.after.reason))
 
 
 def _damage(report: Report) -> Table:
-    return _table(
+    return table(
         {
             "Damage": [phrases.title(damage) for damage in report.damage],
             "Result": [phrases.measured(damage) for damage in report.damage],
@@ -121,41 +111,11 @@ def _other_names(request: CheckedRow) -> str:
     return ", ".join(filter(None, [aliases, descriptions]))
 
 
-def _notes(notes: list[str]) -> list[Text]:
-    return [_text(f"Note: {note}") for note in notes]
-
-
 def _plan(plan: Plan) -> list[Text]:
     cost = f"about {phrases.duration(plan.seconds)} and {plan.memory_bytes / 2**30:.1f} GiB"
-    return [
-        _text(f"This was a dry run, and wrote nothing. The method {plan.method} and both audits would take {cost}.")
-    ]
+    return [text(f"This was a dry run, and wrote nothing. The method {plan.method} and both audits would take {cost}.")]
 
 
 def _places(report: Report, out: Path) -> list[Segments]:
-    model = [_place("Model", out / report.model_folder)] if report.model_folder else []
-    return [*model, _place("Report", out / "report.html")]
-
-
-def _place(label: str, path: Path) -> Segments:
-    """Never wrapped, so that the path can be copied."""
-    return Segments([Segment(f"{label + ':':<8}{printable(str(path))}\n")])
-
-
-def _table(columns: dict[str, list[str]]) -> Table:
-    """Empty columns are left out. A long cell folds, since a cut-off name or id could be mistaken for another."""
-    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
-    headings = (Column(heading, overflow="fold", no_wrap=heading == "Verdict") for heading in filled)
-    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for row in zip(*filled.values(), strict=True):
-        table.add_row(*(_text(cell, _STYLES.get(cell, "")) for cell in row))
-    return table
-
-
-def _spaced(*blocks: Iterable[RenderableType]) -> Group:
-    lines = [line for block in blocks if block for line in (Text(), *block)]
-    return Group(*lines[1:])
-
-
-def _text(content: str, style: str = "") -> Text:
-    return Text(printable(content), style=style)
+    model = [place("Model", out / report.model_folder)] if report.model_folder else []
+    return [*model, place("Report", out / "report.html")]
