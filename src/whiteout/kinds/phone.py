@@ -140,6 +140,17 @@ class Phone:
         return invented_number(rng)
 
 
+def dialled_forms(value: str) -> tuple[str, ...]:
+    """The digits of each way to dial the whole number."""
+    return _number(value).forms
+
+
+def local_form(value: str) -> str | None:
+    """The digits after the area code, if they are enough to tell the number from chance."""
+    local = _number(value).local
+    return local if len(local) >= _MIN_LOCAL_DIGITS else None
+
+
 @lru_cache(CACHE_SIZE)
 def _number(value: str) -> _Number:
     number = phonenumbers.parse(value)

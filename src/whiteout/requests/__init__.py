@@ -5,5 +5,17 @@ from whiteout.requests.ids import with_ids
 from whiteout.requests.problems import Problem, SheetError
 from whiteout.requests.request import Request
 from whiteout.requests.sheet import Sheet, read_requests, read_sheet
+from whiteout.requests.subjects import Subject, read_subjects
 
-__all__ = ["Problem", "Request", "Sheet", "SheetError", "decoy_for", "read_requests", "read_sheet", "with_ids"]
+__all__ = [
+    "Problem",
+    "Request",
+    "Sheet",
+    "SheetError",
+    "Subject",
+    "decoy_for",
+    "read_requests",
+    "read_sheet",
+    "read_subjects",
+    "with_ids",
+]

@@ -31,6 +31,7 @@ class Column:
 @dataclass
 class Layout:
     width: int
+    needs_values: bool = True  # a sheet of people to look for has none
     roles: dict[str, list[Column]] = field(default_factory=lambda: defaultdict(list))
     split_addresses: list[list[Column]] = field(default_factory=list)
     ignored: dict[int, str] = field(default_factory=dict)
@@ -56,11 +57,11 @@ class Layout:
 
     @property
     def is_complete(self) -> bool:
-        return self.has_name and self.has_values
+        return self.has_name and (self.has_values or not self.needs_values)
 
 
-def layout_of(header: Sequence[Cell]) -> Layout:
-    layout = Layout(width=len(header))
+def layout_of(header: Sequence[Cell], needs_values: bool = True) -> Layout:
+    layout = Layout(len(header), needs_values)
     first_title = next((index for index, cell in enumerate(header) if not is_blank(cell)), 0)
     for index, cell in enumerate(header):
         title = tidy(cell) if isinstance(cell, str) else ""
@@ -83,7 +84,7 @@ def layout_of(header: Sequence[Cell]) -> Layout:
         if role in _ONE_COLUMN_EACH and len(layout.roles[role]) > 1:
             labels = " and ".join(column.label for column in layout.roles[role])
             layout.faults.append(f"Columns {labels} could each hold the {role}. Rename all but one.")
-    if layout.is_complete and not layout.roles["kind"]:
+    if needs_values and layout.is_complete and not layout.roles["kind"]:
         titles = {index: str(header[index]) for index in layout.ignored if index not in layout.expected}
         layout.doubtful = {index: role_hinted_by(title) for index, title in titles.items() if not is_bookkeeping(title)}
     return layout

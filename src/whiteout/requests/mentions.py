@@ -34,7 +34,7 @@ def read_mentions(row: Row, layout: Layout, findings: Findings) -> list[Mention]
         # The sheet's author may mean "erase this too", or "write to me here".
         cause = 'The row has a kind and a value, and this one too. Give it its own row, or add "ignore" to the heading.'
         findings.problem(row.number, wide[0].column, cause)
-    elif not wide and not long and len(findings.problems) == problems_before:
+    elif layout.needs_values and not wide and not long and len(findings.problems) == problems_before:
         findings.problem(row.number, None, "The row has no value to erase. Add one, or delete the row.")
     return long or wide
 

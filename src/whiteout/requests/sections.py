@@ -14,7 +14,10 @@ from whiteout.requests.table import Cell, Row, Table, is_blank
 from whiteout.requests.vocabulary import TITLE_WORDS
 
 _HEADER_WITHIN_ROWS = 100
-_EXPECTED = "name, kind and value; or name and any of birthday, email, phone, address and identifier"
+_EXPECTED = {
+    True: "name, kind and value; or name and any of birthday, email, phone, address and identifier",
+    False: "name, and may have aliases, id and email",
+}
 _UNKNOWN_COLUMN = (
     "The heading is unknown, but the column seems to hold personal values. "
     f'Rename it to one of {", ".join(KINDS)}; or add "ignore" to its heading.'
@@ -27,9 +30,9 @@ _NAME = re.compile(r"[^\W\d][^\d@:|]{1,60}")
 _VALUE = re.compile(r"\w@\w|(\d\W{0,2}){4}|\d\w?,? \w\w|\w\w \d+,")
 
 
-def data_rows(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
+def data_rows(table: Table, findings: Findings, *, needs_values: bool = True) -> Iterator[tuple[Row, Layout]]:
     read = _records if table.rows and table.rows[0].keys is not None else _grid
-    for row, layout in read(table, findings):
+    for row, layout in read(table, findings, needs_values):
         for index, hinted in layout.doubtful.items():
             if _looks_personal(row.at(index), hinted):
                 # With no row, this is said once however many rows show it.
@@ -37,26 +40,28 @@ def data_rows(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
         yield row, layout
 
 
-def _records(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
+def _records(table: Table, findings: Findings, needs_values: bool) -> Iterator[tuple[Row, Layout]]:
     layouts: dict[tuple[str, ...], Layout] = {}
     for row in table.rows:
         keys = row.keys or ()
         if keys not in layouts:
-            layouts[keys] = layout_of(keys)
+            layouts[keys] = layout_of(keys, needs_values)
         layout = layouts[keys]
         if all(map(is_blank, row.cells)):
             continue
         if not layout.is_complete:
-            findings.problem(row.number, None, f"{_missing(layout, 'field')} A request needs {_EXPECTED}.")
+            findings.problem(
+                row.number, None, f"{_missing(layout, 'field')} A request needs {_EXPECTED[needs_values]}."
+            )
         elif _adopt(layout, row, findings):
             yield row, layout
 
 
-def _grid(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
+def _grid(table: Table, findings: Findings, needs_values: bool) -> Iterator[tuple[Row, Layout]]:
     opening = enumerate(table.rows[:_HEADER_WITHIN_ROWS])
-    start = next((index for index, row in opening if layout_of(row.cells).is_complete), None)
+    start = next((index for index, row in opening if layout_of(row.cells, needs_values).is_complete), None)
     if start is None:
-        _explain_missing_header(table, findings)
+        _explain_missing_header(table, findings, _EXPECTED[needs_values])
         return
     for row in table.rows[:start]:
         if resembles_request(row.cells):
@@ -64,13 +69,13 @@ def _grid(table: Table, findings: Findings) -> Iterator[tuple[Row, Layout]]:
         else:
             findings.note("Skipped as a title above the header.", row.number)
 
-    layout = layout_of(table.rows[start].cells)
+    layout = layout_of(table.rows[start].cells, needs_values)
     usable = _adopt(layout, table.rows[start], findings)
     body = table.rows[start + 1 :]
     # Some exporters end every row but the header with a delimiter. One row that does so alone has a stray one.
     shortest = min((len(row.cells) for row in body), default=0)
     for row in body:
-        if not any(map(resembles_value, row.cells)) and (again := layout_of(row.cells)).is_complete:
+        if not any(map(resembles_value, row.cells)) and (again := layout_of(row.cells, needs_values)).is_complete:
             layout, usable = again, _adopt(again, row, findings)
             findings.note("Read as a new header for the rows below it.", row.number)
         elif _is_comment(row):
@@ -87,7 +92,7 @@ def _adopt(layout: Layout, header: Row, findings: Findings) -> bool:
     return not layout.faults
 
 
-def _explain_missing_header(table: Table, findings: Findings) -> None:
+def _explain_missing_header(table: Table, findings: Findings, expected: str) -> None:
     if not table.rows:
         return
     if table.worksheet and not any(resembles_request(row.cells) for row in table.rows):
@@ -96,9 +101,9 @@ def _explain_missing_header(table: Table, findings: Findings) -> None:
     for row in table.rows[:_HEADER_WITHIN_ROWS]:
         layout = layout_of(row.cells)
         if (layout.has_name or layout.has_values) and not any(map(resembles_value, row.cells)):
-            findings.problem(row.number, None, f"{_missing(layout, 'column')} The header needs {_EXPECTED}.")
+            findings.problem(row.number, None, f"{_missing(layout, 'column')} The header needs {expected}.")
             return
-    findings.problem(None, None, f"No header row was found. It needs {_EXPECTED}.")
+    findings.problem(None, None, f"No header row was found. It needs {expected}.")
 
 
 def _missing(layout: Layout, part: str) -> str:
