@@ -42,6 +42,7 @@ def test_text_as_windows_saves_it(encoding, save, read):
     [
         ("a.jsonl", LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
         ("a.jsonl", LINES.encode("utf-16")),
+        ("a.jsonl", LINES.replace("\n", ",\n")),
         ("a.json", LINES),
         ("a.txt", LINES),
         ("a.json", json.dumps([{"content": FIRST}, {"Body": SECOND}], indent=2)),

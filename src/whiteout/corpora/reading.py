@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from email.errors import MessageError
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -50,8 +51,8 @@ class Block:
             on_broken(Broken(place_of(self.file.name, number), str(error)))
         except RecursionError:
             on_broken(Broken(place_of(self.file.name, number), "nested too deeply"))
-        except UnicodeError:
-            on_broken(Broken(place_of(self.file.name, number), "not in the file's encoding"))
+        except (ValueError, OverflowError, MessageError):  # such as a column that cannot hold its replacement
+            on_broken(Broken(place_of(self.file.name, number), "malformed"))
 
 
 @dataclass(frozen=True)

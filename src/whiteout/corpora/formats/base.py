@@ -8,7 +8,7 @@ from whiteout.corpora.records import Editor, Record
 
 class Format(Protocol):
     def cut(self, stream: BinaryIO) -> Iterator[tuple[int, Any]]:
-        """Each unparsed item with its number, or an `Unreadable` in place of one that is too large."""
+        """Each unparsed item with its number, or an `Unreadable` in place of one that is plainly broken."""
 
     def size(self, item: Any) -> int:
         """About how many bytes the item takes."""

@@ -1,13 +1,14 @@
 """Mail: one message a file, as in .eml and maildir, or many in an mbox."""
 
 import email
+import io
 import re
 from collections.abc import Iterable, Iterator
 from email import policy
 from email.errors import StartBoundaryNotFoundDefect
 from email.message import Message
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from whiteout.corpora.decoding import encoding_of
 from whiteout.corpora.markup import edited_html, html_pieces
@@ -49,12 +50,16 @@ class OneMessage:
 class Mbox(OneMessage):
     def cut(self, stream: BinaryIO) -> Iterator[tuple[int, bytes | Unreadable]]:
         number, message = 1, bytearray()
-        for line in iter(partial(stream.readline, MAX_RECORD_SIZE), b""):
+        # Latin-1 keeps every byte, and a text reader knows all three line endings.
+        reader = io.TextIOWrapper(stream, "latin-1", newline="")
+        for text in iter(partial(reader.readline, MAX_RECORD_SIZE), ""):
+            line = text.encode("latin-1")
             if line.startswith(b"From ") and ENVELOPE.match(line, 0, 500) and message:
                 yield number, _within_limit(message)
                 number, message = number + 1, bytearray()
             if len(message) <= MAX_RECORD_SIZE and (message or not line.isspace()):
                 message += line
+        reader.detach()
         if message:
             yield number, _within_limit(message)
 
@@ -76,7 +81,7 @@ def _parsed(item: bytes) -> Message:
 def _heading(part: Message) -> Iterator[Piece]:
     for name, raw in part.raw_items():
         if name.lower() in _SHOWN:
-            yield Piece(f"\n{name}: ", _header(raw), is_prose=False)
+            yield Piece(f"\n{name}: ", _header(name, raw), is_prose=False)
 
 
 def _pieces(part: Message) -> Iterator[Piece]:
@@ -95,7 +100,8 @@ def _edit(part: Message, editor: Editor, heading: str) -> bool:
     """Every header and every text part, also those that only repeat another."""
     headers = list(part.raw_items())
     pieces = [
-        Piece(f"\n{name}: ", _header(raw), partial(_set_header, headers, at)) for at, (name, raw) in enumerate(headers)
+        Piece(f"\n{name}: ", _header(name, raw), partial(_set_header, headers, at))
+        for at, (name, raw) in enumerate(headers)
     ]
     changes = [edit_pieces(pieces, editor)]
     if changes[0]:
@@ -123,15 +129,25 @@ def _children(part: Message) -> list[Message]:
     return [child for child in part.get_payload() if isinstance(child, Message)] if part.is_multipart() else []
 
 
-def _header(raw: str) -> str:
+def _header(name: str, raw: str) -> str:
     line = " ".join(raw.split())
-    return line if line.isascii() and "=?" not in line else str(policy.default.header_factory("subject", line))
+    if line.isascii() and "=?" not in line:
+        return line
+    try:
+        return " ".join(_structured(name, line).split())
+    except Exception:  # the address parser fails in many ways on what no mail program would send
+        raise Unreadable("a mail with a malformed header") from None
+
+
+def _structured(name: str, line: str) -> Any:
+    """Addresses are parsed, so that a comma in a name stays inside quotes. All else is only decoded."""
+    return policy.default.header_factory(name if name.lower() in _SHOWN else "comments", line)
 
 
 def _set_header(headers: list[tuple[str, str]], at: int, text: str) -> None:
     name = headers[at][0]
     if not text.isascii():
-        text = policy.default.header_factory(name, text).fold(policy=policy.default).partition(":")[2].strip()
+        text = _structured(name, text).fold(policy=policy.default).partition(":")[2].strip()
     headers[at] = name, text
 
 

@@ -13,6 +13,7 @@ from whiteout.corpora.fields import pieces_of
 from whiteout.corpora.records import MAX_RECORD_SIZE, TOO_LARGE, Editor, Record, Unreadable, edit_pieces
 
 _READ_AHEAD = 1_000_000
+_ENDING = " \t\r\n,"  # lines that were cut out of a list keep their comma
 _BETWEEN = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)  # scraped text keeps its tabs and other control characters
 
@@ -45,7 +46,7 @@ class JsonLines:
         holder = _parsed(item)
         if not edit_pieces(pieces_of(holder), editor):
             return item
-        return json.dumps(holder[0], ensure_ascii=item.isascii()) + item[len(item.rstrip()) :]
+        return json.dumps(holder[0], ensure_ascii=item.isascii()) + item[len(item.rstrip(_ENDING)) :]
 
     def write(self, items: Iterable[str], stream: BinaryIO) -> None:
         # JSON may escape half an emoji, which only the same escape can write again.
@@ -98,6 +99,6 @@ def _next_value(text: str, at: int) -> tuple[int, int] | None:
 def _parsed(item: str) -> list[Any]:
     try:
         # Files that were joined end to end have a byte-order mark at each seam.
-        return [_DECODER.decode(checked(item).lstrip("\ufeff"))]
+        return [_DECODER.decode(checked(item).lstrip("\ufeff").rstrip(_ENDING))]
     except ValueError:
         raise Unreadable("not valid JSON") from None

@@ -16,14 +16,14 @@ _ENDINGS = ("\n\n", "\r\n\r\n", "\n", "\r", ". ", " ")
 class Text:
     encoding: str
 
-    def cut(self, stream: BinaryIO) -> Iterator[tuple[int, str]]:
+    def cut(self, stream: BinaryIO) -> Iterator[tuple[int, str | Unreadable]]:
         reader = io.TextIOWrapper(stream, self.encoding, "surrogateescape", newline="")
         line, rest = 1, ""
         while text := rest + (more := reader.read(_STRETCH)):
             end = _last_ending(text) if len(more) == _STRETCH else len(text)
             for stretch in _sound_and_broken(text[:end]):
                 yield line, stretch
-                line += stretch.count("\n")
+                line += 1 if isinstance(stretch, Unreadable) else stretch.count("\n")
             rest = text[end:]
         reader.detach()
 
@@ -31,10 +31,10 @@ class Text:
         return len(item)
 
     def records(self, file: str, number: int, item: str) -> Iterator[Record]:
-        yield Record(file, number, [Piece("", checked(item))], is_running_text=True)
+        yield Record(file, number, [Piece("", item)], is_running_text=True)
 
     def edited(self, item: str, editor: Editor) -> str:
-        return edited(item, editor(checked(item)))
+        return edited(item, editor(item))
 
     def write(self, items: Iterable[str], stream: BinaryIO) -> None:
         writer = io.TextIOWrapper(stream, self.encoding, "replace", newline="")
@@ -47,14 +47,14 @@ def _last_ending(text: str) -> int:
     return next((at + len(ending) for at, ending in places if at >= 0), len(text))
 
 
-def _sound_and_broken(text: str) -> Iterator[str]:
+def _sound_and_broken(text: str) -> Iterator[str | Unreadable]:
     """A line with a bad byte goes on its own, so that it alone is lost."""
     try:
         yield checked(text)
-    except Unreadable:
+    except Unreadable as error:
         middle = text.rfind("\n", 0, len(text) // 2) + 1 or text.find("\n", 0, -1) + 1
         if middle:
             yield from _sound_and_broken(text[:middle])
             yield from _sound_and_broken(text[middle:])
         else:
-            yield text
+            yield error
