@@ -1,0 +1,6 @@
+"""Pairs people with their values in training text, and replaces those that were confirmed. No model is involved."""
+
+from whiteout.finding.jobs import MIN_CONFIDENCE, find_values, scrub_corpus
+from whiteout.finding.outcome import Search
+
+__all__ = ["MIN_CONFIDENCE", "Search", "find_values", "scrub_corpus"]
