@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from whiteout.kinds.text import fold
 
 _SPACE = ord(" ")
+_SLICE = 8_000  # characters; the arrays stay in the cache, and many slices turn out to be ASCII
 
 
 def folded(text: str, *, digits: bool = False) -> bytes:
@@ -19,6 +20,8 @@ def folded(text: str, *, digits: bool = False) -> bytes:
     table, ascii_table = _tables(digits)
     if text.isascii():
         return text.encode().translate(ascii_table)
+    if len(text) > _SLICE:
+        return b"".join(folded(text[at : at + _SLICE], digits=digits) for at in range(0, len(text), _SLICE))
     # Beyond the table are emoji and rare scripts, which become its last entry, a space.
     return table.take(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), mode="clip").tobytes()
 

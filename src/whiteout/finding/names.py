@@ -54,6 +54,8 @@ class Names:
                     first = b" %s " % words[0] if len(words) > 1 else b""
                     forms[b" %s " % words[-1]].append(_Form(name, written, first, tuple(words[1:-1])))
         self._forms = list(forms.values())
+        # An email address has no forms, and needs no first name beside it.
+        self._firsts = [{form.first for form in each} or {b""} for each in self._forms]
         # A table of all transitions is the fastest, until it outgrows the caches.
         kind = Implementation.DFA if len(forms) < 20_000 else Implementation.ContiguousNFA
         self._automaton = BytesAhoCorasick(list(forms), implementation=kind)
@@ -62,9 +64,11 @@ class Names:
         """Where a name or an email address of the sheet may be."""
         padded = b" %s " % folded(text)
         for index, start, end in self._automaton.find_matches_as_indexes(padded, overlapping=True):
-            forms, around = self._forms[index], padded[max(start - _REACH, 0) : end + _REACH]
-            if not forms or any(form.first in around for form in forms):
-                yield start
+            around = padded[start - _REACH if start > _REACH else 0 : end + _REACH]
+            for first in self._firsts[index]:
+                if first in around:
+                    yield start
+                    break
 
     def mentions(self, text: str) -> list[Mention]:
         padded = b" %s " % folded(text)
