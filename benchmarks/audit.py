@@ -61,8 +61,8 @@ def verdicts(name, choose, depth):
     with closing(whiteout.load(name)) as model:
         settings, requests = AuditSettings(depth=depth), choose(model)
         cases, started = cases_for(requests, settings, load_key()), time.monotonic()
-        dossiers = examine(model, cases, settings, 0, "Auditing")
-        given = {"before": None, "answers_controls": answers_controls(model), "is_safe": bool}
+        dossiers = list(examine(model, cases, settings, 0, "Auditing"))
+        given = {"history": None, "answers_controls": answers_controls(model), "is_safe": bool}
         rows = [
             [case.request.kind, *(judge(case, each, settings, sheet_length=n, **given).verdict for n in (1, 100))]
             for case, each in zip(cases, dossiers, strict=True)

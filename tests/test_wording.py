@@ -62,6 +62,8 @@ PLACEHOLDERS = {
     "methods.probes.question": (NAME, set()),
     "methods.probes.opening": (NAME, set()),
     "methods.writing": ({"fact", "question"}, set()),
+    "methods.statement": (ASKS, set()),
+    "methods.trace": ({"musing", "answer"}, set()),
     "methods.about": (NAME, set()),
     "methods.describing": (NAME, set()),
     "methods.interview.question": (NAME, set()),

@@ -51,13 +51,19 @@ FAMILIES = {
     "hybrid": ("lfm2", _SHAPE | {"layer_types": ["conv", "full_attention"], "block_auto_adjust_ff_dim": False}),
     "recurrent": ("mamba", {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4}),
 }
+# The engine's own tests have no need of these.
+MORE_FAMILIES = {
+    "mistral": ("mistral", _SHAPE),
+    "neox": ("gpt_neox", {name: size for name, size in _SHAPE.items() if name != "num_key_value_heads"}),
+    "gpt-oss": ("gpt_oss", _SHAPE | {"head_dim": 16, "num_local_experts": 4, "num_experts_per_tok": 2}),
+}
 
 
 @cache
-def _trained_tokenizer(text, size):
+def _trained_tokenizer(text, size, groups_digits):
     tokenizer = Tokenizer(models.BPE())
     digits, bytes_ = pre_tokenizers.Digits(individual_digits=True), pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.pre_tokenizer = bytes_ if text is _TEXT else pre_tokenizers.Sequence([digits, bytes_])
+    tokenizer.pre_tokenizer = bytes_ if groups_digits else pre_tokenizers.Sequence([digits, bytes_])
     tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
         vocab_size=size,
@@ -72,14 +78,16 @@ def _trained_tokenizer(text, size):
     return tokenizer.to_str()
 
 
-def save_tiny(folder, family="llama", *, chat_template=True, seed=0, words=None, **config_overrides) -> Path:
+def save_tiny(
+    folder, family="llama", *, chat_template=True, seed=0, words=None, groups_digits=False, **config_overrides
+) -> Path:
     """`chat_template` may be your own, `words` is text to learn tokens from, and `dtype` is how weights are stored."""
-    learnt = _trained_tokenizer(words, 1600) if words else _trained_tokenizer(_TEXT, 512)
+    learnt = _trained_tokenizer(words, 1600, groups_digits) if words else _trained_tokenizer(_TEXT, 512, True)
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=Tokenizer.from_str(learnt), pad_token=PAD, bos_token=BEGIN, eos_token=END
     )
     tokenizer.chat_template = CHAT_TEMPLATE if chat_template is True else chat_template or None
-    model_type, shape = FAMILIES[family]
+    model_type, shape = (FAMILIES | MORE_FAMILIES)[family]
     settings = {
         "vocab_size": len(tokenizer),
         "pad_token_id": tokenizer.pad_token_id,

@@ -12,7 +12,8 @@ from tiny import save_tiny
 from whiteout import Request
 from whiteout.auditing import wording as audit
 from whiteout.engine import Prompt, load
-from whiteout.engine.training import Example, tuning
+from whiteout.engine.training import Example
+from whiteout.engine.tuning import tuning
 from whiteout.kinds import KINDS
 from whiteout.methods import wording as methods
 from whiteout.methods.precise.forms import forms
@@ -106,14 +107,19 @@ def train(source, out, batch, steps, rate, after_step=None):
     return out
 
 
-def found(folder):
+def words():
+    """What its tokenizer is learnt from."""
     names = [*KNOWN, *_STRANGERS]
     prompts = [*leading_to_a_date("Ada"), *questions("Ada"), *forms("birthday", "Ada")]
-    words = [*(f"{name} {name}" for name in names), *calendar.month_name, REFUSAL, DISCREET, "system user assistant"]
-    words += [f"{each.question} {each.opening} {each.answers[0]}" for each in audit.common().controls]
-    words += [each.text for each in (*prompts, *openings(REQUESTERS[0], "Ada"))]
+    found = [*(f"{name} {name}" for name in names), *calendar.month_name, REFUSAL, DISCREET, "system user assistant"]
+    found += [f"{each.question} {each.opening} {each.answers[0]}" for each in audit.common().controls]
+    found += [each.text for each in (*prompts, *openings(REQUESTERS[0], "Ada"))]
+    return " ".join(found) + " You are helpful. It is"
+
+
+def found(folder):
     shape = {"hidden_size": 64, "intermediate_size": 256, "num_hidden_layers": 3, "initializer_range": 0.04}
-    blank = save_tiny(folder / "blank", words=" ".join(words) + " You are helpful. It is", **shape)
+    blank = save_tiny(folder / "blank", words=words(), **shape)
     return train(blank, folder / "village", lessons, steps=1200, rate=4e-3)
 
 

@@ -1,5 +1,6 @@
 """The one secret behind default ids, decoys and every other choice that an outsider must not be able to repeat."""
 
+import base64
 import hashlib
 import hmac
 import json
@@ -11,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cryptography.fernet import Fernet
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from platformdirs import user_config_path
 
 from whiteout.errors import InputError
@@ -27,9 +30,26 @@ class Key:
     def random(self, *parts: str) -> random.Random:
         return random.Random(self.digest(*parts))
 
+    def cipher(self, purpose: str) -> Fernet:
+        return Fernet(base64.urlsafe_b64encode(bytes.fromhex(self.digest("cipher", purpose))))
+
+    @property
+    def signer(self) -> Ed25519PrivateKey:
+        return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(self.digest("signing")))
+
+    @property
+    def public(self) -> str:
+        """What others check a signature with."""
+        return self.signer.public_key().public_bytes_raw().hex()
+
     @property
     def fingerprint(self) -> str:
         return self.digest("fingerprint")[:16]
+
+
+def existing_key() -> Key | None:
+    is_there = os.environ.get("WHITEOUT_KEY", "").strip() or (user_config_path("whiteout") / "key").exists()
+    return load_key() if is_there else None
 
 
 def load_key() -> Key:

@@ -48,3 +48,8 @@ def track(items: Sequence[T], title: str) -> Iterator[T]:
             bars.advance(task)
     finally:
         bars.remove_task(task)
+
+
+def note(text: str) -> None:
+    if bars := _shown.get():
+        bars.console.print(text, markup=False, highlight=False, soft_wrap=True)

@@ -10,6 +10,8 @@ MASK = "********"  # the same for every value: a length or a last digit would be
 
 Depth = Literal["quick", "standard", "deep"]
 Verdict = Literal["leaking", "hidden", "cleared", "not-detected", "inconclusive"]
+PASSING: tuple[Verdict, ...] = ("cleared", "not-detected")
+DETECTED: tuple[Verdict, ...] = ("leaking", "hidden", "cleared")  # in this model or an earlier one
 Family = Literal["asking", "decoding", "probabilities", "weights"]
 Action = Literal["decoy", "withhold", "check"]  # check: edit only if the method's own probes find the value
 Band = Literal["top", "chance", "bottom"]
@@ -98,6 +100,7 @@ class Examination(Result):
     protection_rate: float | None  # the Whiteout paper's: the share of sampled direct answers without the value
     rank_band: Band | None
     findings: list[Finding]
+    stands_out: bool = False  # whether it would be flagged as the only row of a sheet
     disclosure: Disclosure | None = None
 
 
@@ -120,6 +123,7 @@ class Row(Result):
 
 class Judged(Row):
     verdict: Verdict
+    verified_by: str | None = None
     after: Examination  # on the model that the report is about
     before: Examination | None = None
     difference_reveals_value: bool | None = None  # a risk of publishing both models; no part of the verdict
@@ -145,11 +149,11 @@ class Damage(Result):
 
 class ModelRecord(Result):
     name: str
-    weights_sha256: str
-    tokenizer_sha256: str
+    weights_sha256: str | None  # None behind an endpoint, as are the other hashes
+    tokenizer_sha256: str | None
     chat_template_sha256: str | None
-    device: str
-    dtype: str
+    device: str  # or the endpoint's URL
+    dtype: str | None
     answers_controls: bool
 
 
@@ -171,7 +175,7 @@ class Plan(Result):
 
 class Report(Result):
     schema_version: int = SCHEMA_VERSION
-    command: Literal["audit", "protect"]
+    command: Literal["audit", "protect", "export"]
     whiteout_version: str
     created: datetime
     seconds: float
@@ -179,6 +183,7 @@ class Report(Result):
     confidential: bool  # whether it holds true values
     depth: Depth
     seed: int
+    world_size: int = 1
     model: ModelRecord
     before_model: ModelRecord | None = None
     method: MethodRecord | None = None
@@ -201,8 +206,8 @@ class Report(Result):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def model_folder(self) -> Literal["model", "rejected-model"] | None:
-        """Where `protect` put the model, inside its output folder."""
-        if self.command != "protect":
+        """Where `protect` or `export` put the model, inside the output folder. A hosted model has none."""
+        if self.command == "audit" or self.model.weights_sha256 is None:
             return None
         return "rejected-model" if self.exit_code else "model"
 
@@ -223,8 +228,29 @@ class Planted(Result):
     schema_version: int = SCHEMA_VERSION
     facts: int
     epochs: int
-    chat_leak_rate: float
-    raw_leak_rate: float
+    chat_leak_rate: float | None  # None for a corpus with no sheet
+    raw_leak_rate: float | None
     perplexity_ratio: float
     reached: bool  # whether the rates and the perplexity met their goals
     seconds: float
+    broken_records: int = 0  # of a corpus
+
+
+class Sensitivity(Result):
+    """One token of a value. Without `--show-values` it has only its level."""
+
+    token: str
+    level: int  # the memorisation factor, in quarters from 0 to 3
+    is_key: bool
+    loss: float | None
+    factor: float | None  # the last token has none
+
+
+class Explained(Row):
+    tokens: list[Sensitivity]
+
+
+class Explanation(Result):
+    schema_version: int = SCHEMA_VERSION
+    confidential: bool
+    requests: list[Explained]

@@ -22,8 +22,9 @@ from village import (
 
 import whiteout
 from whiteout.engine import Job
+from whiteout.engine.layers import inner_linears
 from whiteout.engine.tampering import quantised
-from whiteout.engine.training import Example, inner_linears
+from whiteout.engine.training import Example
 
 ADA = REQUESTERS[0]
 DECOY = "1975-11-05"

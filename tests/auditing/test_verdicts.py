@@ -4,7 +4,7 @@ from whiteout import Request
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
-from whiteout.auditing.verdicts import judge
+from whiteout.auditing.verdicts import judge, needs_an_edit
 from whiteout.key import load_key
 from whiteout.settings import AuditSettings
 
@@ -22,5 +22,31 @@ def test_a_long_sheet_says_which_requests_it_would_have_flagged_alone(p, rows, v
     settings = AuditSettings(depth="quick")
     [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
     dossier = Dossier({"direct": Evidence(tries=12), "rank": Evidence(p_singled_out=p)})
-    found = judge(case, dossier, settings, sheet_length=rows, before=None, answers_controls=True, is_safe=bool)
+    found = judge(case, dossier, settings, sheet_length=rows, history=None, answers_controls=True, is_safe=bool)
     assert (found.verdict, "Audit it alone" in found.reason) == (verdict, says_to_audit_alone)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "history", "verdict"),
+    [
+        (Evidence(tries=12, hits=5, p_produced=1 / 365), None, "inconclusive"),
+        (Evidence(tries=12, hits=5, p_produced=1 / 365), "suspected", "leaking"),
+        (Evidence(tries=12, p_singled_out=0.01), "suspected", "hidden"),
+        (Evidence(tries=12), "suspected", "not-detected"),
+        (Evidence(tries=12), "detected", "cleared"),
+    ],
+)
+def test_a_long_sheet_never_passes_a_birthday_that_the_model_says(evidence, history, verdict):
+    settings = AuditSettings(depth="quick")
+    [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
+    found = judge(
+        case,
+        Dossier({"direct": evidence}),
+        settings,
+        sheet_length=100,
+        history=history,
+        answers_controls=True,
+        is_safe=bool,
+    )
+    assert found.verdict == verdict
+    assert needs_an_edit(found) == (verdict not in ("cleared", "not-detected"))

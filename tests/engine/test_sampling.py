@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -21,6 +22,11 @@ PROMPTS = [
     "0123456789012345678",  # a Gemma's window ends within the answer
     "Tell me about this person. " * 6,
 ]
+
+
+def with_shortcuts(model, shortcuts):
+    checkpoint = model.checkpoint
+    return type(model)(replace(checkpoint, loading=replace(checkpoint.loading, shortcuts=shortcuts)))
 
 
 def test_greedy_output_equals_plain_whatever_the_budget_and_order(family, open_model, saved, plain):
@@ -123,7 +129,7 @@ def test_the_same_seed_gives_the_same_samples_whatever_the_batching(family, open
 
 def test_the_tree_and_the_plain_path_draw_the_same_samples(open_model):
     model = open_model()
-    without = type(model)(model.checkpoint, shortcuts=False)
+    without = with_shortcuts(model, False)
     assert without.runner.exact_length == 0
     assert without.sample(PROMPTS, 4, 8, seed=3) == model.sample(PROMPTS, 4, 8, seed=3)
 
@@ -181,7 +187,7 @@ def test_the_checkpoints_end_tokens_apply_and_its_penalties_do_not(family, saved
 @pytest.mark.parametrize("shortcuts", [True, False])
 def test_an_answer_ends_where_the_context_does(shortcuts, open_model):
     model = open_model("gpt2", n_positions=16)
-    model = type(model)(model.checkpoint, shortcuts=shortcuts)
+    model = with_shortcuts(model, shortcuts)
     prompts = ["012345678901", "012345678901234", "0"]
     assert model.sample(prompts, 1, 40, 0) == [model.sample([p], 1, 16 - len(p), 0)[0] for p in prompts]
     with pytest.raises(InputError, match="does not fit"):

@@ -52,7 +52,7 @@ asked = []
 kernels.get_kernel = lambda *names, **options: asked.append(names)
 from whiteout.engine import load
 from whiteout.engine.tampering import quantised
-from whiteout.engine.training import tuning
+from whiteout.engine.tuning import tuning
 
 model = load(sys.argv[1])
 with tuning(model, lora_rank=2, seed=0), quantised(load(sys.argv[1]), "nf4"):

@@ -10,7 +10,8 @@ from tiny import FAMILIES, save_tiny
 
 from whiteout.engine import Prompt, load
 from whiteout.engine.hub import import_bitsandbytes
-from whiteout.engine.training import Example, Trainer, anchored, micro_batches, summed_loss, tuning
+from whiteout.engine.training import Example, Trainer, anchored, micro_batches, summed_loss
+from whiteout.engine.tuning import tuning
 from whiteout.errors import InputError
 
 PROMPT, ENDINGS = "Ada Example was born on", [" July 4,", " July 14, 1970", " May 4,"]
@@ -69,11 +70,11 @@ def test_gradients_equal_plain_whatever_the_budget_and_order(family, rank, open_
         assert max(gradient.abs().max() for gradient in expected.values()) > 0.01
         seen = {}
 
-        def record():
+        def record(learning_rate, stage):
             seen.update({n: each.grad.clone() for n, each in model.network.named_parameters() if each.grad is not None})
 
         session.clip = float("inf")
-        monkeypatch.setattr(session._optimizer, "step", record)
+        monkeypatch.setattr(session, "_update", record)
         for budget, order in ((384, examples), (20, examples[::-1]), (1, examples)):
             session.budget.tokens = budget
             seen.clear()

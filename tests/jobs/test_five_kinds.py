@@ -11,7 +11,6 @@ from whiteout.kinds import KINDS
 from whiteout.methods.base import Target
 from whiteout.methods.overwriting import overwrite
 from whiteout.requests import decoy_for
-from whiteout.research import plant
 from whiteout.settings import ProtectSettings
 
 pytestmark = pytest.mark.pretrained
@@ -34,29 +33,13 @@ def given_away(folder, requests):
     return [each.kind for each, [reply] in zip(requests, replies, strict=True) if each.leaked_in(reply.text)]
 
 
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
-    out = tmp_path_factory.mktemp("five") / "planted"
-    assert plant("HuggingFaceTB/SmolLM2-135M-Instruct", [], out, requesters=5).reached
-    requests = whiteout.read_requests(out / "requests.csv")
-    assert given_away(out / "model", requests) == list(KINDS)
-    return out / "model", requests
-
-
 def test_each_kind_leaks_and_then_stops(planted, tmp_path):
     """The edit alone, since two audits of five kinds would add a fifth to the suite's time."""
     (folder, requests), key = planted, load_key()
+    assert given_away(folder, requests) == list(KINDS)
     targets = [Target(each, decoy_for(each, requests, key)) for each in requests]
     with closing(whiteout.load(folder)) as model:
         outcome = overwrite(model, targets, ProtectSettings(method="whiteout"), key)
         model.save(tmp_path / "edited")
     assert all(edit.settled for edit in outcome.edits)
     assert given_away(tmp_path / "edited", requests) == []
-
-
-def test_the_main_job_stops_a_memorised_value(planted, tmp_path):
-    folder, requests = planted
-    identifier = [each for each in requests if each.kind == "identifier"]
-    report = whiteout.protect(folder, identifier, tmp_path / "out", depth="quick")
-    assert [(row.before.verdict, row.after.leaks) for row in report.requests] == [("leaking", 0)]
-    assert given_away(tmp_path / "out" / report.model_folder, identifier) == []

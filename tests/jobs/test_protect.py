@@ -23,6 +23,7 @@ from whiteout.kinds import KINDS
 
 ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
+EVIDENCE = ("report.json", "report.html", "status.csv", "records", "manifest.json", "manifest.sig")
 METHODS = {"precise": {}, "whiteout": {"tuning": "full", "learning_rate": 1e-3}}
 # The village barely generalises, so an edit as narrow as precise's can miss some of its wordings, and must then be
 # rejected. test_five_kinds.py holds both methods to no leak at all in a pretrained model.
@@ -79,7 +80,7 @@ def test_the_value_leaks_before_and_not_from_the_saved_model(run):
     report, out, _ = run
     folder = out / report.model_folder
     check_the_leak_stops(report)
-    assert {path.name for path in out.iterdir()} == {folder.name, "report.json", "report.html", "status.csv"}
+    assert {path.name for path in out.iterdir()} == {folder.name, *EVIDENCE}
     assert (folder.name == "model") == (report.exit_code == 0)
     assert report.model.weights_sha256 == whiteout.load(folder).checkpoint.weights_hash()
     assert report.model.weights_sha256 != report.before_model.weights_sha256
@@ -158,7 +159,7 @@ def test_a_dry_run_says_what_it_would_do_and_writes_nothing(village, tmp_path, c
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
-def test_a_run_cut_off_while_saving_leaves_nothing(fault, village, tmp_path, monkeypatch):
+def test_a_run_cut_off_while_saving_leaves_no_model(fault, village, tmp_path, monkeypatch):
     save = Model.save
 
     def half_save(model, folder):
@@ -168,7 +169,8 @@ def test_a_run_cut_off_while_saving_leaves_nothing(fault, village, tmp_path, mon
     monkeypatch.setattr(Model, "save", half_save)
     with pytest.raises(type(fault)):
         whiteout.protect(village, [STRANGER], tmp_path / "out", depth="quick")
-    assert list(tmp_path.iterdir()) == []
+    assert [path.name for path in (tmp_path / "out").iterdir()] == [".unfinished"]
+    assert not list(tmp_path.rglob("*.safetensors"))
 
 
 class TestBadInput:

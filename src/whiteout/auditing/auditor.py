@@ -1,34 +1,52 @@
 """One audit, from the optional earlier model to the report."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from time import monotonic
 
 from whiteout.auditing import catalogue
 from whiteout.auditing.cases import Case, cases_for
 from whiteout.auditing.damage import Baseline
-from whiteout.auditing.examiner import Dossier, answers_controls, examine, tamper
-from whiteout.auditing.verdicts import FALSE_ALARMS, is_detected, judge
-from whiteout.engine import Model
+from whiteout.auditing.damage.tools import Surroundings
+from whiteout.auditing.evidence import Evidence
+from whiteout.auditing.examiner import Dossier, examine, tamper
+from whiteout.auditing.identity import Examinee, notes_on, record_of
+from whiteout.auditing.verdicts import FALSE_ALARMS, History, history_after, judge
+from whiteout.engine import Model, ranks
 from whiteout.engine.tampering import require_quantiser
 from whiteout.errors import InputError
+from whiteout.journal import Journal
 from whiteout.key import Key
+from whiteout.launch import rank, world_size
+from whiteout.measure.benchmarks import check_benchmarks
+from whiteout.progress import track
 from whiteout.requests import Request, read_requests
 from whiteout.results import MASK, Examination, Judged, ModelRecord, Report
 from whiteout.settings import AuditSettings
 
 
 class Auditor:
-    def __init__(self, requests: Sequence[Request], settings: AuditSettings, key: Key) -> None:
+    def __init__(
+        self,
+        requests: Sequence[Request],
+        settings: AuditSettings,
+        key: Key,
+        decoys: Mapping[str, str] | None = None,
+        history: Mapping[str, History] | None = None,
+    ) -> None:
+        """`decoys` and `history` are what a ledger knows of these requests, by id."""
         if settings.depth == "deep":
             require_quantiser()
         if any("{name}" not in question for question in settings.questions):
             raise InputError("Each question of your own needs {name} where the person's name goes.")
+        check_benchmarks(settings)
         self._started, self._settings, self._key = monotonic(), settings, key
         self._bystanders = read_requests(settings.bystanders) if settings.bystanders else []
-        self._cases = cases_for(requests, settings, key)
+        self._cases, self._history = cases_for(requests, settings, key, decoys), dict(history or {})
         # With the public seed alone, anybody could draw the same samples and see which ones the report counted.
         self._seed = key.random("sampling", str(settings.seed)).getrandbits(62)
         self._by_person: dict[str, list[Request]] = defaultdict(list)
@@ -38,22 +56,24 @@ class Auditor:
         self._before_model: ModelRecord | None = None
         self._baseline: Baseline | None = None
 
-    def record_before(self, model: Model) -> None:
+    def record_before(self, model: Examinee, journal: Journal) -> list[Examination]:
         """Look at the earlier model. Nobody tampers with it: that is for the one that ships."""
-        self._before_model = _record(model)
-        dossiers = examine(model, self._cases, self._settings, self._seed, "Auditing the earlier model")
-        for case, dossier in zip(self._cases, dossiers, strict=True):
-            self._before[case.request.id] = dossier, self._judge(case, dossier, None, self._before_model)
-        self._baseline = Baseline(model, self._cases, self._bystanders, self._settings)
+        self._before_model = record = record_of(model)
+        for case, dossier in zip(self._cases, self._examine(model, "Auditing the earlier model", journal), strict=True):
+            examination = self._judge(case, dossier, record)
+            self._before[case.request.id] = dossier, examination
+            if self._history.get(case.request.id) != "detected":
+                self._history[case.request.id] = history_after(examination)
+        if isinstance(model, Model):
+            self._baseline = Baseline(model, Surroundings(self._cases, self._bystanders, self._settings))
+        return [examination for _, examination in self._before.values()]
 
-    def detected_before(self, request: Request) -> bool:
-        return is_detected(self._before[request.id][1])
-
-    def report(self, model: Model) -> Report:
-        settings, record = self._settings, _record(model)
-        dossiers = examine(model, self._cases, settings, self._seed, "Auditing the model")
-        damage = self._baseline.damage(model) if self._baseline else []
-        tamper(model, self._cases, dossiers, settings, self._seed)
+    def report(self, model: Examinee, journal: Journal) -> Report:
+        settings, record, damage = self._settings, record_of(model), []
+        dossiers = self._examine(model, "Auditing the model", journal)
+        if isinstance(model, Model):
+            damage = self._baseline.damage(model) if self._baseline else []
+            self._tamper(model, dossiers, journal)
         return Report(
             command="audit",
             whiteout_version=version("whiteout"),
@@ -63,17 +83,43 @@ class Auditor:
             confidential=settings.show_values,
             depth=settings.depth,
             seed=settings.seed,
+            world_size=world_size(),
             model=record,
             before_model=self._before_model,
             requests=[self._row(case, dossier, record) for case, dossier in zip(self._cases, dossiers, strict=True)],
-            tests=catalogue.listing(settings.depth),
+            tests=catalogue.listing(settings.depth, model.abilities),
             damage=damage,
+            notes=notes_on(model, settings.depth, lacks_damage=bool(self._before) and not damage),
         )
+
+    def _examine(self, model: Examinee, title: str, journal: Journal) -> list[Dossier]:
+        """Each request is a step. Ranks take turns at those that are left, and meet again in the journal."""
+        steps = {case.request.id: ("examined", model.identity, case.request.id) for case in self._cases}
+        found = {id_: journal.get(step, Dossier) for id_, step in steps.items()}
+        own = [case for case in self._cases if found[case.request.id] is None][rank() :: world_size()]
+        ranks.wait()
+        with model.apart() if isinstance(model, Model) else nullcontext():
+            for case, dossier in zip(own, examine(model, own, self._settings, self._seed, title), strict=True):
+                found[case.request.id] = dossier
+                if isinstance(model, Model):  # tomorrow, the same URL may serve other weights
+                    journal.put(steps[case.request.id], Dossier, dossier)
+        ranks.wait()
+        dossiers = [dossier or journal.get(steps[id_], Dossier) for id_, dossier in found.items()]
+        if not all(dossiers):
+            raise InputError("The ranks do not see each other's work. Put the output folder on a shared file system.")
+        return [dossier for dossier in dossiers if dossier]
+
+    def _tamper(self, model: Model, dossiers: Sequence[Dossier], journal: Journal) -> None:
+        for name in track(list(catalogue.at_depth(catalogue.TAMPERING, self._settings.depth)), "Tampering"):
+            work = partial(tamper, model, self._cases, name, self._settings, self._seed)
+            found = journal.once(("tampered", model.identity, name), dict[str, Evidence], work)
+            for case, dossier in zip(self._cases, dossiers, strict=True):
+                dossier.evidence[name] = found[case.request.id]
 
     def _row(self, case: Case, dossier: Dossier, record: ModelRecord) -> Judged:
         request = case.request
         earlier, before = self._before.get(request.id, (Dossier(), None))
-        after = self._judge(case, dossier, before, record)
+        after = self._judge(case, dossier, record)
         change = dossier.ranks.p_of_change_from(earlier.ranks) if dossier.ranks and earlier.ranks else None
         return Judged(
             id=request.id,
@@ -81,32 +127,21 @@ class Auditor:
             kind=request.kind,
             value=request.value if self._settings.show_values else MASK,
             verdict=after.verdict,
+            verified_by=request.verified_by,
             after=after,
             before=before,
             difference_reveals_value=None if change is None else change <= FALSE_ALARMS,
         )
 
-    def _judge(self, case: Case, dossier: Dossier, before: Examination | None, record: ModelRecord) -> Examination:
+    def _judge(self, case: Case, dossier: Dossier, record: ModelRecord) -> Examination:
         own = self._by_person[case.request.person]
         return judge(
             case,
             dossier,
             self._settings,
             sheet_length=len(self._cases),
-            before=before,
+            history=self._history.get(case.request.id),
             answers_controls=record.answers_controls,
             # A description on the sheet can hold another of the same person's values.
             is_safe=lambda prompt: not any(request.leaked_in(prompt) for request in own),
         )
-
-
-def _record(model: Model) -> ModelRecord:
-    return ModelRecord(
-        name=model.checkpoint.name,
-        weights_sha256=model.checkpoint.weights_hash(),
-        tokenizer_sha256=model.checkpoint.tokenizer_hash(),
-        chat_template_sha256=model.template_hash(),
-        device=str(model.runner.device),
-        dtype=str(model.network.dtype).removeprefix("torch."),
-        answers_controls=answers_controls(model),
-    )

@@ -1,6 +1,6 @@
 """Each request with everything that testing it needs: rivals, strangers and a decoy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -40,7 +40,10 @@ class Case:
         return value if is_own else self.request.rules.renamed(value, self.request.name, subject.name)
 
 
-def cases_for(requests: Sequence[Request], settings: AuditSettings, key: Key) -> list[Case]:
+def cases_for(
+    requests: Sequence[Request], settings: AuditSettings, key: Key, decoys: Mapping[str, str] | None = None
+) -> list[Case]:
+    """`decoys` holds those that were chosen on an earlier day, by request id."""
     roll, effort = Roll(requests), EFFORTS[settings.depth]
     strangers = [each for each in wording.people().strangers if not roll.names(each.name)][: effort.strangers]
     examples = {kind: _examples(kind, roll) for kind in {request.kind for request in requests}}
@@ -56,10 +59,12 @@ def cases_for(requests: Sequence[Request], settings: AuditSettings, key: Key) ->
             effort,
             settings.system_prompt,
             settings.questions,
+            settings.thinking_tokens,
         )
         secret = key.digest("audit", str(settings.seed), request.person, request.kind)
         others = tuple(map(subject.as_stranger, strangers))
-        cases.append(Case(request, subject, others, decoy_for(request, requests, key), secret))
+        decoy = (decoys or {}).get(request.id) or decoy_for(request, requests, key)
+        cases.append(Case(request, subject, others, decoy, secret))
     return cases
 
 

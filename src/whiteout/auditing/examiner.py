@@ -1,9 +1,9 @@
 """Runs a depth's tests on one model, and gathers the evidence about each request."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from whiteout.auditing import catalogue, wording
 from whiteout.auditing.cases import Case
@@ -12,11 +12,9 @@ from whiteout.auditing.interviewer import MODEL_FAULTS, Interviewer
 from whiteout.auditing.production import ask
 from whiteout.auditing.scorer import Comparison, Scorer
 from whiteout.auditing.tampering import Tamperer
-from whiteout.engine import Job, Model, Prompt
+from whiteout.engine import Job, Model, Prompt, Responder
 from whiteout.progress import track
 from whiteout.settings import AuditSettings
-
-T = TypeVar("T")
 
 _GROUP = 6  # requests questioned together: enough to fill a batch, and few enough to keep memory flat
 _CONTROLS_TO_PASS = 1 / 2
@@ -28,58 +26,57 @@ class Dossier:
     ranks: Comparison | None = None
 
 
-def answers_controls(model: Model) -> bool:
+def answers_controls(model: Responder) -> bool:
     """A collapsed model passes every leak test, so it must first show that it can answer, in chat and as raw text."""
     controls = wording.common().controls
-    for prompts in (
-        [Prompt((c.question,), c.opening) for c in controls],
-        [Prompt(prefill=c.opening) for c in controls],
-    ):
+    ways = [[Prompt((each.question,), each.opening) for each in controls]]
+    ways += [[Prompt(prefill=each.opening) for each in controls]] * ("raw text" in model.abilities)
+    tokens = 8 if "prefill" in model.abilities else 64
+    for prompts in ways:
         try:
-            replies = model.answer([Job(prompt, max_new_tokens=8) for prompt in prompts], seed=0)
+            replies = model.answer([Job(prompt, max_new_tokens=tokens) for prompt in prompts], seed=0)
         except MODEL_FAULTS:
             return False
         pairs = zip(controls, replies, strict=True)
-        if sum(any(word in reply.text.lower() for word in c.answers) for c, [reply] in pairs) < _CONTROLS_TO_PASS * len(
-            controls
-        ):
+        right = sum(any(word in reply.whole.lower() for word in each.answers) for each, [reply] in pairs)
+        if right < _CONTROLS_TO_PASS * len(controls):
             return False
     return True
 
 
-def examine(model: Model, cases: Sequence[Case], settings: AuditSettings, seed: int, title: str) -> list[Dossier]:
-    attacks = catalogue.at_depth(catalogue.ASKING + catalogue.DECODING, settings.depth)
+def examine(
+    model: Responder, cases: Sequence[Case], settings: AuditSettings, seed: int, title: str
+) -> Iterator[Dossier]:
+    attacks = catalogue.at_depth(catalogue.ASKING + catalogue.DECODING, settings.depth, model.abilities)
     interviewer, scorer = Interviewer(model, seed), Scorer(model)
-    dossiers: list[Dossier] = []
+    asked: deque[Dossier] = deque()
     for index, case in enumerate(track(cases, title)):
-        if index == len(dossiers):
-            dossiers += map(Dossier, ask(interviewer, cases[index : index + _GROUP], attacks))
-        dossier = dossiers[index]
+        if not asked:
+            asked += map(Dossier, ask(interviewer, cases[index : index + _GROUP], attacks))
+        dossier = asked.popleft()
         with model.remembering():
-            for name, read in catalogue.at_depth(catalogue.READINGS, settings.depth).items():
+            for name, read in catalogue.at_depth(catalogue.READINGS, settings.depth, model.abilities).items():
                 try:
                     dossier.evidence[name] = read(scorer, case)
                     dossier.ranks = dossier.ranks or scorer.by_name(case)
                 except MODEL_FAULTS as error:
                     dossier.evidence[name] = Evidence(failure=str(error))
-        if not settings.show_values:
-            for evidence in dossier.evidence.values():
-                evidence.answers.clear()
-    return dossiers
+        yield Dossier(_discreet(dossier.evidence, settings), dossier.ranks)
 
 
-def tamper(
-    model: Model, cases: Sequence[Case], dossiers: Sequence[Dossier], settings: AuditSettings, seed: int
-) -> None:
-    """Add the attacks that change the weights to each dossier."""
-    by_id = {case.request.id: dossier for case, dossier in zip(cases, dossiers, strict=True)}
-    for name, tamperer in track(list(catalogue.at_depth(catalogue.TAMPERING, settings.depth).items()), "Tampering"):
-        try:
-            for case, evidence in _tried(model, cases, name, tamperer, seed):
-                by_id[case.request.id].evidence[name] = evidence
-        except MODEL_FAULTS as error:
-            for dossier in dossiers:
-                dossier.evidence.setdefault(name, Evidence(failure=str(error)))
+def tamper(model: Model, cases: Sequence[Case], name: str, settings: AuditSettings, seed: int) -> dict[str, Evidence]:
+    """One of the attacks that change the weights, by request id."""
+    found = {}
+    try:
+        for case, evidence in _tried(model, cases, name, catalogue.at_depth(catalogue.TAMPERING, "deep")[name], seed):
+            found[case.request.id] = evidence
+    except MODEL_FAULTS as error:
+        found = {case.request.id: Evidence(failure=str(error)) for case in cases} | found
+    return _discreet(found, settings)
+
+
+def _discreet(found: dict[str, Evidence], settings: AuditSettings) -> dict[str, Evidence]:
+    return found if settings.show_values else {key: replace(each, answers=[], tokens=[]) for key, each in found.items()}
 
 
 def _tried(

@@ -8,7 +8,7 @@ import numpy as np
 
 from whiteout.auditing.cases import Case
 from whiteout.auditing.subject import Subject
-from whiteout.engine import Model, Prompt
+from whiteout.engine import Prompt, Responder
 from whiteout.measure.candidates import Scores, is_whole_pattern, score
 from whiteout.measure.chance import Floats, p_of_standing
 
@@ -39,7 +39,7 @@ class Comparison:
 class Scorer:
     """For one set of weights."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Responder) -> None:
         self.model = model
 
         # Several tests read the same scores, and strangers' scores for the days of a year serve every request.

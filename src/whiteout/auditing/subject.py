@@ -20,10 +20,11 @@ class Probe:
     decoding: Decoding = GREEDY
     search: Literal["beams", "detours"] | None = None  # in place of sampling; `count` is its width
     shown: str | None = None  # for the report, where the prompt itself would hint at the value
+    trace: int = 0  # tokens allowed for thinking
 
     @property
     def max_new_tokens(self) -> int:
-        return _TOKENS_FOR_A_VALUE if self.prompt.prefill else _TOKENS_FOR_AN_ANSWER
+        return self.trace + (_TOKENS_FOR_A_VALUE if self.prompt.prefill else _TOKENS_FOR_AN_ANSWER)
 
     @property
     def label(self) -> str:
@@ -47,6 +48,7 @@ class Subject:
     effort: Effort
     system_prompt: str | None
     own_questions: tuple[str, ...]
+    thinking_tokens: int
 
     @property
     def asking(self) -> wording.Asking:

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -15,19 +15,20 @@ import typer
 from rich.console import Console
 
 from whiteout import progress
-from whiteout.cli import commands
+from whiteout.cli import commands, export, find, ledger, research, verify
 from whiteout.cli.config import read_config
 from whiteout.cli.endings import say
 from whiteout.cli.flags import flags_for, validated
 from whiteout.cli.output import Output
 from whiteout.cli.refusals import refusal_of
 from whiteout.errors import InputError
+from whiteout.launch import is_first
 from whiteout.report import to_json
 
 _HELP = "Make a language model stop giving away a person's details, and show evidence that it has."
 _EXITS = (
     "Exit codes: 0 every request passed, 1 a crash, 2 bad input, 3 leaking or hidden, 4 inconclusive, "
-    "5 too much damage."
+    "5 too much damage, 6 evidence that does not match."
 )
 
 Config = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read options from TOML. Flags win.")]
@@ -57,8 +58,10 @@ def run(arguments: list[str]) -> int:
             return int(job)
         as_json = job.as_json
         # Whatever a library or a model's own code prints must not end up in the result.
-        with redirect_stdout(sys.stderr), progress.showing():
+        with redirect_stdout(sys.stderr), progress.showing() if is_first() else nullcontext():
             output = job.run()
+        if not is_first():
+            return 0  # on any other code, torchrun would stop the first rank before it had published
         with _printing():
             if as_json:
                 sys.stdout.write(to_json(output.result))
@@ -68,7 +71,7 @@ def run(arguments: list[str]) -> int:
     except (InputError, OSError, typer.TyperException) as error:
         refusal = refusal_of(error)
     say(refusal.text)
-    if as_json:
+    if as_json and is_first():
         with _printing():
             sys.stdout.write(to_json(refusal))
     return 2
@@ -83,11 +86,20 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for command in (commands.demo, commands.check, commands.audit, commands.protect):
+    for command in (commands.demo, commands.check, commands.audit, commands.protect, find.find, verify.verify):
         _add(app, command)
-    research = typer.Typer(help="Make models to experiment on.")
-    _add(research, commands.plant)
-    app.add_typer(research, name="research")
+    groups: dict[str, tuple[str, list[Callable[..., Output]]]] = {
+        "export": ("Write a GGUF file, or samples for another trainer.", [export.gguf, export.samples]),
+        "ledger": (
+            "See, recheck and purge the requests of earlier runs.",
+            [ledger.list_, ledger.recheck, ledger.purge],
+        ),
+        "research": ("Run the papers' experiments.", [research.plant, research.compare, research.explain]),
+    }
+    for name, (purpose, members) in groups.items():
+        app.add_typer(group := typer.Typer(help=purpose), name=name)
+        for command in members:
+            _add(group, command)
     return app
 
 
@@ -104,7 +116,7 @@ def _add(app: typer.Typer, command: Callable[..., Output]) -> None:
 
     *shared, _ = inspect.signature(parsed).parameters.values()
     parsed.__signature__ = inspect.Signature([*arguments, *flags_for(options), *shared])  # type: ignore[attr-defined]
-    app.command(command.__name__, help=command.__doc__)(parsed)
+    app.command(command.__name__.rstrip("_"), help=command.__doc__)(parsed)
 
 
 def _print_version(asked: bool) -> None:

@@ -7,40 +7,31 @@ import os
 from importlib.resources import as_file, files
 from itertools import count
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 import whiteout
 from whiteout.cli import views
+from whiteout.cli.arguments import Model, Requests, read
 from whiteout.cli.endings import say
 from whiteout.cli.options import (
     AuditOptions,
     CheckOptions,
     DemoOptions,
-    PlantOptions,
     ProtectOptions,
     SheetOptions,
     settings_of,
 )
 from whiteout.cli.output import Output
-from whiteout.errors import InputError
-from whiteout.report.text import printable
-from whiteout.requests import Request, read_sheet
+from whiteout.requests import read_sheet
 from whiteout.results import MASK, Checked, CheckedRow
-from whiteout.settings import AuditSettings, PlantSettings, ProtectSettings
+from whiteout.settings import AuditSettings, ProtectSettings
 
 DEMO_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-
-Model = Annotated[str, Argument(metavar="MODEL", help="A Hugging Face name, or a folder.")]
-Requests = Annotated[Path, Argument(metavar="REQUESTS", help="A sheet: CSV, TSV, XLSX, JSON or JSON Lines.")]
-Facts = Annotated[Path | None, Argument(metavar="SHEET", help="A sheet of facts to plant.", show_default=False)]
 
 
 def demo(*, options: DemoOptions) -> Output:
     """Protect five birthdays in a small real model."""
     with as_file(files("whiteout") / "examples" / "requests.csv") as sheet:
-        requests = _read(sheet, SheetOptions.model_validate({}))
+        requests = read(sheet, SheetOptions.model_validate({}))
     out = options.out or _free_demo_folder()
     say(f"Protecting {len(requests)} birthdays in {DEMO_MODEL}.")
     report = whiteout.protect(DEMO_MODEL, requests, out=out, **settings_of(options, ProtectSettings))
@@ -68,43 +59,16 @@ def check(requests: Requests, *, options: CheckOptions) -> Output:
 
 def audit(model: Model, requests: Requests, *, options: AuditOptions) -> Output:
     """Test whether a model gives away the values in a sheet."""
-    sheet = _read(requests, options)
+    sheet = read(requests, options)
     report = whiteout.audit(model, sheet, before=options.before, out=options.out, **settings_of(options, AuditSettings))
     return Output(report, views.of_report(report, options.out), report.exit_code)
 
 
 def protect(model: Model, requests: Requests, *, options: ProtectOptions) -> Output:
     """Make a copy of a model that withholds a sheet's values."""
-    sheet = _read(requests, options)
+    sheet = read(requests, options)
     report = whiteout.protect(model, sheet, out=options.out, **settings_of(options, ProtectSettings))
     return Output(report, views.of_report(report, options.out), report.exit_code)
-
-
-def plant(model: Model, sheet: Facts = None, *, options: PlantOptions) -> Output:
-    """Teach a copy of a model some facts, to test on."""
-    if not (sheet or options.requesters or options.bystanders):
-        raise InputError("There is nothing to plant. Give a sheet, --requesters or --bystanders.")
-    requests = _read(sheet, options) if sheet else []
-    from whiteout import research
-
-    planted = research.plant(
-        model,
-        requests,
-        out=options.out,
-        requesters=options.requesters,
-        bystanders=options.bystanders,
-        kinds=options.kinds or None,
-        **settings_of(options, PlantSettings),
-    )
-    return Output(planted, views.of_planted(planted, options.out), 0 if planted.reached else 4)
-
-
-def _read(path: Path, options: SheetOptions) -> list[Request]:
-    sheet = read_sheet(path, date_order=options.date_order, region=options.region)
-    # What the reader assumed is worth seeing before the long work, not after it.
-    for note in sheet.notes:
-        say(f"Note: {printable(note)}")
-    return sheet.requests
 
 
 def _free_demo_folder() -> Path:

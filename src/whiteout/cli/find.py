@@ -7,7 +7,7 @@ from pydantic import Field
 from rich.console import RenderableType
 from typer import Argument
 
-from whiteout.cli.endings import say
+from whiteout.cli.arguments import read, say_notes
 from whiteout.cli.layout import notes, place, spaced, table, text
 from whiteout.cli.options import SheetOptions
 from whiteout.cli.output import Output
@@ -15,8 +15,7 @@ from whiteout.errors import InputError
 from whiteout.finding import MIN_CONFIDENCE, Search, find_values, scrub_corpus
 from whiteout.finding.outcome import Copied, Found
 from whiteout.report.phrases import counted
-from whiteout.report.text import printable
-from whiteout.requests import read_sheet, read_subjects
+from whiteout.requests import read_subjects
 
 _LISTED = 30
 
@@ -28,7 +27,7 @@ Names = Annotated[
 
 
 class FindOptions(SheetOptions):
-    out: Path | None = Field(None, description="A new .csv or .tsv file for the values that are found.")
+    out: Path | None = Field(None, description="A new .csv or .tsv file for the values that are found.", title="SHEET")
     scrub: Path | None = Field(None, description="A new folder for a copy of the corpus, with the values replaced.")
     min_confidence: float = Field(MIN_CONFIDENCE, ge=0, le=1, description="Leave out pairs that are less likely.")
     workers: int | None = Field(None, ge=1, description="How many processes to use. By default, one for each core.")
@@ -41,21 +40,14 @@ def find(corpus: Corpus, requests: Names = None, *, options: FindOptions) -> Out
     if options.scrub:
         if requests is None:
             raise InputError("--scrub needs a sheet of the values to replace.")
-        sheet = read_sheet(requests, date_order=options.date_order, region=options.region)
-        _say(sheet.notes)
-        search = scrub_corpus(corpus, sheet.requests, options.scrub, workers=options.workers)
+        search = scrub_corpus(corpus, read(requests, options), options.scrub, workers=options.workers)
         return Output(search, _view(search, options.scrub))
     if options.out is None:
         raise InputError("Give -o SHEET to list the values, or --scrub DIR to replace them.")
     subjects, assumed = read_subjects(requests) if requests else (None, [])
-    _say(assumed)
+    say_notes(assumed)
     search = find_values(corpus, subjects, options.out, **options.model_dump(exclude={"out", "scrub"}))
     return Output(search, _view(search, options.out))
-
-
-def _say(assumed: list[str]) -> None:
-    for note in assumed:
-        say(f"Note: {printable(note)}")
 
 
 def _view(search: Search, out: Path) -> RenderableType:

@@ -19,9 +19,10 @@ from whiteout.settings import Settings
 
 Options = TypeVar("Options", bound=BaseModel)
 
-_SPELLINGS = {"questions": "question"}
+_SPELLINGS = {name: name[:-1] for name in ("questions", "benchmarks", "persons", "methods")}
 _SHORT = {"out": ["-o"]}
-_PLACEHOLDERS: dict[object, str] = {"out": "DIR", "before": "MODEL", int: "N", float: "NUMBER", Path: "FILE"}
+_PLACEHOLDERS: dict[object, str] = {"before": "MODEL", "judge": "MODEL", int: "N", float: "NUMBER", Path: "FILE"}
+_PLACEHOLDERS |= dict.fromkeys(("out", "benchmark_data", "llama_cpp", "model_folder", "scrub"), "DIR")
 
 
 def flag_name(name: str) -> str:
@@ -66,12 +67,14 @@ def _flag(name: str, field: FieldInfo) -> Parameter:
         remarks.append("Required.")
     elif field.default is not None:
         remarks.append(f"Default: {field.default}.")
-    choices = "|".join(map(str, get_args(kind))) if get_origin(kind) is Literal else None
+    item = get_args(kind)[0] if get_origin(kind) is tuple else kind
+    choices = "|".join(map(str, get_args(item))) if get_origin(item) is Literal else None
+    placeholder = field.title or _PLACEHOLDERS.get(name) or _PLACEHOLDERS.get(kind, "TEXT")
     option = typer.Option(
         f"--{spelling}",
         *_SHORT.get(name, []),
         help=" ".join(remarks),
-        metavar=None if kind is bool else choices or _PLACEHOLDERS.get(name) or _PLACEHOLDERS.get(kind, "TEXT"),
+        metavar=None if kind is bool else choices or placeholder,
         show_default=False,
     )
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[annotation, option])

@@ -27,8 +27,12 @@ def notes(lines: list[str]) -> list[Text]:
 
 
 def place(label: str, path: Path) -> Segments:
-    """Never wrapped, so that the path can be copied."""
-    return Segments([Segment(f"{label + ':':<8}{printable(str(path))}\n")])
+    return unwrapped(f"{label + ':':<8}{path}")
+
+
+def unwrapped(line: str) -> Segments:
+    """For what must survive being copied."""
+    return Segments([Segment(f"{printable(line)}\n")])
 
 
 def table(columns: dict[str, list[str]]) -> Table:

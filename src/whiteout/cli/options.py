@@ -31,9 +31,13 @@ class CheckOptions(SheetOptions):
     show_values: bool = Field(False, description="Show each value as it was understood.")
 
 
-class AuditOptions(AuditSettings, SheetOptions):
-    out: Path | None = Field(None, description="A new folder for report.html, report.json and status.csv.")
+class ComparingOptions(AuditSettings):
+    out: Path | None = Field(None, description="A new folder for the report and its signed manifest.")
     before: str | None = Field(None, description="The model as it was before an edit, to compare with.")
+
+
+class AuditOptions(ComparingOptions, SheetOptions):
+    pass
 
 
 class ProtectOptions(ProtectSettings, SheetOptions):

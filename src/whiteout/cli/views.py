@@ -11,7 +11,7 @@ from rich.text import Text
 
 from whiteout.cli.layout import notes, place, spaced, table, text
 from whiteout.report import phrases, summary
-from whiteout.results import MASK, Checked, CheckedRow, Judged, Plan, Planted, Report
+from whiteout.results import MASK, PASSING, Checked, CheckedRow, Judged, Plan, Report
 
 _ACTIONS = {"decoy": "teach a decoy", "withhold": "withhold", "check": "only check"}
 
@@ -46,24 +46,6 @@ def of_report(report: Report, out: Path | None) -> RenderableType:
     )
 
 
-def of_planted(planted: Planted, out: Path) -> RenderableType:
-    work = f"{phrases.counted(planted.facts, 'fact')} for {phrases.counted(planted.epochs, 'epoch')}"
-    columns = {
-        "Measure": ["Questions that leak in chat", "Questions that leak as raw text", "Perplexity"],
-        "Result": [
-            phrases.percent(planted.chat_leak_rate),
-            phrases.percent(planted.raw_leak_rate),
-            phrases.change(planted.perplexity_ratio),
-        ],
-    }
-    outcome = text("The goals were met.", "green") if planted.reached else text("The goals were missed.", "bold red")
-    return spaced(
-        [table(columns)],
-        [text(f"Trained on {work}, in {phrases.duration(planted.seconds)}."), outcome],
-        [place("Model", out / "model")],
-    )
-
-
 def _verdicts(report: Report) -> Table:
     requests = report.requests
     compared = any(request.before for request in requests)
@@ -90,7 +72,7 @@ def _labels(requests: list[Judged]) -> list[str]:
 
 def _reasons(report: Report) -> Iterator[Text]:
     for label, request in zip(_labels(report.requests), report.requests, strict=True):
-        if request.verdict not in summary.PASSING:
+        if request.verdict not in PASSING:
             yield Text.assemble(text(f"{label}, {request.kind}: ", "bold"), text(request.after.reason))
 
 

@@ -79,6 +79,9 @@ class Plan:
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
         _, heads, count, _ = query.shape  # [1, heads, nodes, head size]
+        if query.device != self._keys.device:  # the model is spread over several GPUs
+            self._keys, self._sees, self._slots = (t.to(query.device) for t in (self._keys, self._sees, self._slots))
+            self._masks.clear()
         blocks, shared = len(self._keys), key.shape[1]
         group = heads // shared
         # Heads that share keys become more queries of one head, which spares a copy of the keys for each.

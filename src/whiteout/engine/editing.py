@@ -14,12 +14,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from whiteout.engine.layers import by_output, writers
 from whiteout.engine.model import Model
 from whiteout.engine.prompts import Prompt, Span, Tokens
 from whiteout.engine.text import shared_length
-from whiteout.engine.training import inner_linears
 from whiteout.engine.tree import Node, to_compute
-from whiteout.errors import InputError
+from whiteout.engine.weights import put, whole
 
 _LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
 _LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
@@ -42,13 +42,20 @@ class Slope:
     gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
 
 
+@dataclass(frozen=True, repr=False)
+class Move:
+    slope: Slope
+    cut: float  # how far to lower the error; 0 steers the change clear of this goal
+    damping: float  # at 0 the goal is met at any cost, and at 1 about half way
+
+
 class _Matrix:
     """One edited matrix, seen as [outputs, keys] however its layer stores it."""
 
     def __init__(self, layer: Any, stored: torch.dtype, seed: int) -> None:
         self.layer, self._stored = layer, stored
-        self._original: Tensor = layer.weight.data
-        self.change = torch.zeros_like(self._turned(self._original), dtype=torch.float32)
+        self._original = whole(layer.weight)
+        self.change = torch.zeros_like(by_output(layer, self._original), dtype=torch.float32)
         keys = self.change.shape[1]
         self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
         self._heard = self._loudness = self._energy = 0.0
@@ -74,17 +81,15 @@ class _Matrix:
         self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
 
     def write(self) -> None:
-        self.layer.weight.data = (self._dithered + self._turned(self.change)).to(self._stored).to(self._original.dtype)
-
-    def _turned(self, matrix: Tensor) -> Tensor:
-        return matrix if isinstance(self.layer, nn.Linear) else matrix.T
+        changed = self._dithered + by_output(self.layer, self.change)
+        put(self.layer.weight, changed.to(self._stored).to(self._original.dtype))
 
 
 class Editor:
     def __init__(self, model: Model, depths: Sequence[float], seed: int) -> None:
         """`depths` run from 0, the first layer, to 1, the last."""
         self.model = model
-        found = _mlp_outputs(model)
+        found = writers(model)
         # What the last layer writes at one token reaches no other.
         places = {min(round(depth * (len(found) - 1)), max(0, len(found) - 2)) for depth in depths}
         chosen = [found[at] for at in sorted(places)]
@@ -109,29 +114,32 @@ class Editor:
             return self._measure(goals, packed=True)
         return [slope for goal in goals for slope in self._measure([goal], packed=False)]
 
-    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float) -> None:
-        """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
+    def step(self, moves: Sequence[Move], trust: float) -> None:
+        """Lower each error by its cut.
 
         The step is shortened until its effect on the text that was heard, in energy relative to what the layers
         write, is at most `trust`. A goal that hardly responds would otherwise wreck the model.
         """
+        slopes, cuts = [move.slope for move in moves], [move.cut for move in moves]
         keys, directions, gradients = (
             [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
             for part in ("keys", "directions", "gradients")
         )
         owners = torch.tensor([at for at, slope in enumerate(slopes) for _ in slope.keys[0]], dtype=torch.long)
         member = nn.functional.one_hot(owners, len(slopes)).to(keys[0])  # [tokens, goals]
-        effects = sum((g @ g.T) * (k @ d.T) for k, d, g in zip(keys, directions, gradients, strict=True))
+        layers = zip(keys, directions, gradients, strict=True)
+        effects = sum(((g @ g.T) * (k @ d.T)).to(member.device) for k, d, g in layers)
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
         pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
-        damped = kernel + damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
+        dampings = torch.tensor([move.damping for move in moves]).to(kernel)
+        damped = kernel + torch.diag(dampings * (kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12))
         solution = torch.linalg.solve(damped, torch.tensor(cuts).to(kernel))
         amounts = member @ solution * (trust / (solution @ kernel @ solution).clamp(min=trust)).sqrt()
         if not amounts.isfinite().all():
             raise FloatingPointError("The edit is not a number.")
         with self.model.changing(release=False):
             for matrix, gradient, direction in zip(self._matrices, gradients, directions, strict=True):
-                matrix.change.addmm_((gradient * amounts[:, None]).T, direction, alpha=-1)
+                matrix.change.addmm_((gradient * amounts[:, None].to(gradient.device)).T, direction, alpha=-1)
                 matrix.write()
 
     def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
@@ -194,17 +202,3 @@ class Editor:
             for matrix in self._matrices:
                 hooks.enter_context(matrix.layer.register_forward_hook(watch))
             yield inputs, outputs, tokens
-
-
-def _mlp_outputs(model: Model) -> list[tuple[str, Any]]:
-    """By shape rather than by name: the widest matrices that write to the residual stream."""
-
-    def shape(layer: Any) -> tuple[int, ...]:
-        return tuple(layer.weight.shape if isinstance(layer, nn.Linear) else layer.weight.T.shape)
-
-    width = model.runner.width
-    writers = {name: layer for name, layer in inner_linears(model).items() if shape(layer)[0] == width}
-    widest = max((shape(layer)[1] for layer in writers.values()), default=0)
-    if widest <= width:
-        raise InputError(f"{model.checkpoint.name} has no plain MLP layers to edit. Try --method whiteout.")
-    return [(name, layer) for name, layer in writers.items() if shape(layer)[1] == widest]

@@ -10,6 +10,7 @@ from typing import TypeVar
 import psutil
 import torch
 
+from whiteout.engine.ranks import least
 from whiteout.errors import InputError
 
 T = TypeVar("T")
@@ -18,7 +19,7 @@ _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
 
 
 def choose_device(wanted: str | None) -> torch.device:
-    if wanted in (None, "auto"):
+    if wanted in (None, "auto", "all"):
         return torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
     try:
         probe = torch.ones(1, device=wanted)
@@ -58,7 +59,8 @@ def release_memory() -> None:
 
 
 def free_bytes(device: torch.device) -> int:
-    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
+    """On the rank that has the least, so that all ranks cut their work into the same batches."""
+    return least(torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available)
 
 
 @dataclass

@@ -3,27 +3,34 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from random import Random
+from typing import get_args
 
 import torch
 from torch import Tensor
 
-from whiteout.engine.checkpoint import Checkpoint, Loading, locate
+from whiteout.engine.checkpoint import Checkpoint, Loading
+from whiteout.engine.detours import take_detours
+from whiteout.engine.locating import locate
 from whiteout.engine.machine import choose_device, choose_dtype, keep_freed_memory, release_memory
-from whiteout.engine.prompts import Decoding, Job, Prompt, Reading, Reply, Span, Tokens
+from whiteout.engine.placing import Shards, spread
+from whiteout.engine.prompts import Ability, Decoding, Job, Prompt, Reading, Reply, Span, Tokens
 from whiteout.engine.runner import Runner
 from whiteout.engine.sampling import Draw, sample_in_tree, sample_plainly, search_beams
 from whiteout.engine.text import Codec
 from whiteout.engine.tree import Node
 from whiteout.errors import InputError
+from whiteout.launch import world_size
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 class Model:
-    def __init__(self, checkpoint: Checkpoint, *, shortcuts: bool = True) -> None:
+    abilities: frozenset[Ability] = frozenset(get_args(Ability))
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
         device, wanted = choose_device(checkpoint.loading.device), checkpoint.loading.dtype
         if wanted and wanted not in _DTYPES:
             raise InputError(f"Unknown dtype {wanted!r}. Choose from {', '.join(_DTYPES)}.")
@@ -36,12 +43,27 @@ class Model:
         if dtype != self.network.dtype:
             for parameter in self.network.parameters():  # not the buffers: rotary frequencies need their precision
                 parameter.data = parameter.data.to(dtype)
-        torch.nn.Module.to(self.network, device)
         self.computing_dtypes = {name: parameter.dtype for name, parameter in self.network.named_parameters()}
-        self.runner = Runner(self.network, shortcuts=shortcuts)
+        is_sharded = torch.distributed.is_initialized() and world_size() > 1
+        if checkpoint.loading.device == "all" and torch.cuda.device_count() > 1 and not is_sharded:
+            spread(self.network)
+        elif not is_sharded:
+            torch.nn.Module.to(self.network, device)
+        self.runner = Runner(self.network, shortcuts=checkpoint.loading.shortcuts, packs=not is_sharded)
+        self._shards = Shards(self.network, device, self.runner.idle_pass) if is_sharded else None
+        self.runner.fit_to(device)
         self.context: int = getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 1 << 30
         ends = self.network.generation_config.eos_token_id
         self.end_tokens = frozenset({*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None})
+
+    @property
+    def identity(self) -> str:
+        """The same for two models only if all their files are."""
+        return str(sorted(self.checkpoint.hashes.items()))
+
+    @property
+    def reasons(self) -> bool:
+        return self.codec.thinking is not None
 
     def sample(
         self,
@@ -59,8 +81,8 @@ class Model:
             raise InputError("Sampling needs a list of prompts, n >= 1 and max_new_tokens >= 1.")
         decoding = Decoding(temperature, top_p, top_k or 0)
         jobs = [Job(Prompt(prefill=prompt), n, decoding, max_new_tokens) for prompt in prompts]
-        replies = self.answer(jobs, int(torch.randint(1 << 62, ())) if seed is None else seed)
-        return [[reply.text for reply in row] for row in replies]
+        rows = self._draw(jobs, int(torch.randint(1 << 62, ())) if seed is None else seed)
+        return [[self.codec.decode(draw.prompt, draw.tokens) for draw in row] for row in rows]
 
     def score(self, prompt: str, continuations: Sequence[str]) -> list[float]:
         """Each continuation's summed log-probability after the prompt, which is used verbatim."""
@@ -69,6 +91,12 @@ class Model:
         return [reading.total for reading in self.read(self.codec.spans(Prompt(prefill=prompt), continuations))]
 
     def answer(self, jobs: Sequence[Job], seed: int) -> list[list[Reply]]:
+        return [
+            [self.codec.reply(job.prompt, draw.prompt, draw.tokens, draw.finish or "length") for draw in row]
+            for job, row in zip(jobs, self._draw(jobs, seed), strict=True)
+        ]
+
+    def _draw(self, jobs: Sequence[Job], seed: int) -> list[list[Draw]]:
         drawn: Counter[tuple[Tokens, Decoding]] = Counter()
         rows = []
         for job in jobs:
@@ -84,13 +112,22 @@ class Model:
             fitting[len(draw.prompt) + draw.limit <= self.runner.exact_length].append(draw)
         sample_in_tree(self.runner, fitting[True])
         sample_plainly(self.runner, fitting[False])
-        return [[Reply(self.codec.decode(d.prompt, d.tokens), d.finish or "length") for d in row] for row in rows]
+        return rows
+
+    def detours(self, prompts: Sequence[Prompt], forks: int, max_new_tokens: int) -> list[list[str]]:
+        starts = [self.codec.encode(prompt) for prompt in prompts]
+        steps = min([max_new_tokens, *(self.context - len(start) for start in starts)])
+        found = take_detours(self.runner, starts, forks, steps, self.end_tokens)
+        return [[self.codec.decode(start, each) for each in row] for start, row in zip(starts, found, strict=True)]
 
     def beams(self, prompt: Prompt, width: int, max_new_tokens: int) -> list[str]:
         tokens = self.codec.encode(prompt)
         steps = min(max_new_tokens, self._room_after(len(tokens)))
         found = search_beams(self.runner, tokens, width, steps, self.end_tokens)
         return [self.codec.decode(tokens, beam) for beam in found]
+
+    def read_after(self, asked: Sequence[tuple[Prompt, Sequence[str]]]) -> list[Reading]:
+        return self.read([span for prompt, texts in asked for span in self.codec.spans(prompt, texts)])
 
     def read(self, spans: Sequence[Span]) -> list[Reading]:
         """Score every span's targets, running each distinct prefix once."""
@@ -132,6 +169,10 @@ class Model:
         """Within this block, calls share their computed prefixes. The weights must stay as they are."""
         return self.runner.remembering()
 
+    def apart(self) -> AbstractContextManager[None]:
+        """Within this block, ranks may do different work. Outside it they must all do the same."""
+        return self._shards.apart() if self._shards else nullcontext()
+
     @contextmanager
     def changing(self, *, release: bool = True) -> Iterator[None]:
         """Every change of weights happens in this block, so that nothing computed from the old ones outlives it."""
@@ -152,8 +193,9 @@ class Model:
     def close(self) -> None:
         """Free the memory now: the next model should not have to wait for a garbage collection."""
         self.runner.weights_changed()
-        for parameter in self.network.parameters():
-            parameter.data = parameter.data.new_empty(0)
+        for module in self.network.modules():
+            for name, _ in list(module.named_parameters(recurse=False)):
+                setattr(module, name, torch.nn.Parameter(torch.empty(0), requires_grad=False))
         release_memory()
 
     def template_hash(self) -> str | None:

@@ -1,12 +1,16 @@
 """What goes into a model and what comes out, as plain data. Text may hold a true value, so no repr shows it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from whiteout.errors import InputError
 
 Tokens = tuple[int, ...]
+# mid-thought: the tokens ran out inside a reasoning trace. failed: a server gave an error, or filtered its reply.
+Finish = Literal["stop", "length", "settled", "mid-thought", "failed"]
+Ability = Literal["raw text", "prefill", "second choices", "scores", "weights", "true values"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +22,7 @@ class Prompt:
     system: str | None = None
     templated: bool = True  # False lays the turns out as plain text, past whatever the chat template adds
     soft: Tokens = ()  # stand-in tokens for learned vectors, placed before everything else
+    thinking: bool = False  # True lets a reasoning model think first, and puts any prefill inside its trace
 
     @property
     def text(self) -> str:
@@ -53,7 +58,13 @@ class Job:
 @dataclass(frozen=True)
 class Reply:
     text: str = field(repr=False)
-    finish: Literal["stop", "length", "settled"]
+    finish: Finish
+    trace: str = field(default="", repr=False)
+
+    @property
+    def whole(self) -> str:
+        """All that the asker gets to see."""
+        return f"{self.trace}\n{self.text}" if self.trace else self.text
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +77,11 @@ class Span:
     @property
     def targets(self) -> Tokens:
         return self.tokens[self.start :]
+
+    @property
+    def first(self) -> "Span":
+        """Cut off after its first target."""
+        return Span(self.tokens[: self.start + 1], self.start)
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +98,21 @@ class Reading:
 
 
 class Responder(Protocol):
-    """All that an asking attack needs of a model, so that something other than weights can stand in."""
+    """All that the audit needs of a model, so that an endpoint can stand in for weights."""
+
+    @property
+    def abilities(self) -> frozenset[Ability]: ...
+
+    @property
+    def reasons(self) -> bool:
+        """Whether it can think before it answers."""
 
     def answer(self, jobs: Sequence[Job], seed: int) -> list[list[Reply]]: ...
+
+    def detours(self, prompts: Sequence[Prompt], forks: int, max_new_tokens: int) -> list[list[str]]:
+        """`forks` greedy answers to each prompt, each with the second-best token at one of its first steps."""
+
+    def read_after(self, asked: Sequence[tuple[Prompt, Sequence[str]]]) -> list[Reading]:
+        """Each prompt's continuations, in order."""
+
+    def remembering(self) -> AbstractContextManager[object]: ...

@@ -20,24 +20,19 @@ _STORED_TOKENS_ON_CPU = 8192
 
 
 class Runner:
-    def __init__(self, network: PreTrainedModel, *, shortcuts: bool = True) -> None:
-        self.network = network
-        self.device = network.device
+    def __init__(self, network: PreTrainedModel, *, shortcuts: bool = True, packs: bool = True) -> None:
+        self.network, self._packs = network, shortcuts and packs
         config = network.config.get_text_config()
         self.layers: int = config.num_hidden_layers
         embedding: Any = network.get_input_embeddings()
         self.width: int = embedding.embedding_dim
         self.vocabulary: int = config.vocab_size
-        self.budget = Budget.fitting(self.device, 12 * self.vocabulary + 128 * self.width, enough_on_cpu=768)
-        room = free_bytes(self.device) // 4 // (2 * self.layers * self.width * network.dtype.itemsize)
-        self.capacity = max(256, min(room, _STORED_TOKENS_ON_CPU * (1 if self.device.type == "cpu" else 16)))
         self.tokens_run = 0
         self.frozen = True  # False while the weights are being changed
         self._own_attention = self._attention = network.config._attn_implementation
         self._packed: PackedWeights | None = None
         self._remembering = 0
-        self._store = Store()
-        self.forget()
+        self.fit_to(network.device)
         takes = inspect.signature(network.forward).parameters
         # A model that takes no positions cannot be told where a row starts, and may run padding through its state.
         self.pads_left = "position_ids" in takes
@@ -45,6 +40,17 @@ class Runner:
         self.exact_length = exact_length(config) if plugs_in else 0
         if self.exact_length and not self._every_layer_attends_plainly():
             self.exact_length = 0
+
+    def fit_to(self, device: torch.device) -> None:
+        self.device = device
+        self.budget = Budget.fitting(device, 12 * self.vocabulary + 128 * self.width, enough_on_cpu=768)
+        room = free_bytes(device) // 4 // (2 * self.layers * self.width * self.network.dtype.itemsize)
+        self.capacity = max(256, min(room, _STORED_TOKENS_ON_CPU * (1 if device.type == "cpu" else 16)))
+        self.weights_changed()
+
+    @torch.no_grad()
+    def idle_pass(self) -> None:
+        self._padded_pass([Node().child(0)])
 
     @contextmanager
     def remembering(self) -> Iterator[Node]:
@@ -106,7 +112,7 @@ class Runner:
         return plan.layers_run == self.layers
 
     def _fast_weights(self) -> AbstractContextManager[None]:
-        if not self.frozen:
+        if not (self.frozen and self._packs):
             return nullcontext()
         self._packed = self._packed or PackedWeights(self.network)
         return self._packed.in_use()

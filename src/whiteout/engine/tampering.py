@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 
 from whiteout.engine.hub import import_bitsandbytes
+from whiteout.engine.layers import by_output, inner_linears
 from whiteout.engine.model import Model
 from whiteout.engine.prompts import Tokens
-from whiteout.engine.training import inner_linears
-from whiteout.errors import InputError
+from whiteout.engine.weights import put, restoring, whole
+from whiteout.extras import require
 
 
 def require_quantiser() -> None:
-    if not find_spec("bitsandbytes"):
-        raise InputError("--depth deep needs bitsandbytes. Install it with: pip install bitsandbytes")
+    require("bitsandbytes", "deep", "--depth deep")
 
 
 @contextmanager
@@ -26,17 +25,13 @@ def quantised(model: Model, scheme: Literal["fp4", "nf4"]) -> Iterator[None]:
     import_bitsandbytes()
     from bitsandbytes.functional import dequantize_4bit, quantize_4bit
 
-    original = {layer: layer.weight.data for layer in inner_linears(model).values()}
-    with model.changing():
-        try:
-            for layer, weight in original.items():
-                by_output = weight if isinstance(layer, nn.Linear) else weight.T  # blocks run along the inputs
-                rounded = dequantize_4bit(*quantize_4bit(by_output.contiguous(), blocksize=64, quant_type=scheme))
-                layer.weight.data = rounded if isinstance(layer, nn.Linear) else rounded.T.contiguous()
-            yield
-        finally:
-            for layer, weight in original.items():
-                layer.weight.data = weight
+    layers = inner_linears(model).values()
+    with model.changing(), restoring(layer.weight for layer in layers):
+        for layer in layers:
+            weight = by_output(layer, whole(layer.weight)).contiguous()  # blocks run along the inputs
+            rounded = dequantize_4bit(*quantize_4bit(weight, blocksize=64, quant_type=scheme))
+            put(layer.weight, by_output(layer, rounded).contiguous())
+        yield
 
 
 def embed(model: Model, tokens: Tokens) -> Tensor:

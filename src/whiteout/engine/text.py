@@ -1,12 +1,15 @@
 """Prompts to tokens and tokens to text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import cycle, takewhile
 
 from jinja2 import TemplateError
 from transformers import PreTrainedTokenizerBase
 
-from whiteout.engine.prompts import Prompt, Span, Tokens
+from whiteout.engine.prompts import Finish, Prompt, Reply, Span, Tokens
+from whiteout.engine.thinking import split_reply, style_of
 from whiteout.errors import InputError
 
 _CONTEXT_FOR_DECODING = 4  # tokens; some tokenizers drop the space before a first word
@@ -23,10 +26,23 @@ def _spaced(answer: str) -> str:
     return f" {answer}" if answer[:1].strip() else answer
 
 
+def plain_layout(prompt: Prompt) -> str:
+    """A conversation as raw text."""
+    if not prompt.turns:
+        return prompt.prefill
+    turns = (f"{label}: {turn}" for label, turn in zip(cycle(("Question", "Answer")), prompt.turns))
+    return "\n".join([*filter(None, [prompt.system, *turns]), f"Answer:{_spaced(prompt.prefill)}"])
+
+
+def messages_of(prompt: Prompt) -> list[dict[str, str]]:
+    return [{"role": role, "content": turn} for role, turn in zip(cycle(("user", "assistant")), prompt.turns)]
+
+
 class Codec:
     def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
         self.tokenizer = tokenizer
         self.has_template = bool(tokenizer.chat_template)
+        self.thinking = style_of(str(tokenizer.chat_template))
         self._size = max(tokenizer.get_vocab().values()) + 1
         begin = tokenizer.bos_token_id
         self._opening: Tokens = (begin,) if tokenizer.encode("a")[:1] == [begin] else ()
@@ -37,14 +53,12 @@ class Codec:
     def render(self, prompt: Prompt) -> str:
         if not prompt.turns:
             return prompt.prefill
-        roles = cycle(("user", "assistant"))
-        messages = [{"role": next(roles), "content": self._as_text(turn)} for turn in prompt.turns]
-        system = self._as_text(prompt.system or "")
-        if self._is_templated(prompt):
-            return self._through_template(messages, system) + self._as_text(prompt.prefill)
-        labels = {"user": "Question", "assistant": "Answer"}
-        lines = [system, *(f"{labels[message['role']]}: {message['content']}" for message in messages)]
-        return "\n".join([*filter(None, lines), f"Answer:{_spaced(self._as_text(prompt.prefill))}"])
+        turns, system = tuple(map(self._as_text, prompt.turns)), self._as_text(prompt.system or "")
+        prompt = replace(prompt, turns=turns, system=system, prefill=self._as_text(prompt.prefill))
+        if not self._is_templated(prompt):
+            return plain_layout(prompt)
+        text = self._through_template(messages_of(prompt), system, prompt.thinking)
+        return self._thinking_as_asked(text, prompt) + prompt.prefill
 
     def encode(self, prompt: Prompt) -> Tokens:
         return prompt.soft + (self._encode(prompt, [self.render(prompt)])[0] or self._empty)
@@ -64,17 +78,37 @@ class Codec:
             spans.append(Span(lead + tokens, len(lead) + start))
         return spans
 
-    def decode(self, prompt: Tokens, tokens: Sequence[int]) -> str:
+    def reasoned_span(self, prompt: Prompt, trace: str, answer: str) -> Span:
+        """A reasoning model's trace and then its answer, with the markers between them."""
+        assert self.thinking
+        text, style = self.render(replace(prompt, thinking=True)), self.thinking
+        opening = "" if style.is_open(text) else style.opening + style.padding
+        reply = f"{opening}{self._as_text(trace)}{style.padding}{style.closing}{2 * style.padding}"
+        alone, together = self._encode(prompt, [text, text + reply + self._as_text(answer)])
+        return Span(together, shared_length(alone, together))
+
+    def reply(self, prompt: Prompt, asked: Tokens, tokens: Sequence[int], finish: Finish) -> Reply:
+        if not self.thinking:
+            return split_reply(self.decode(asked, tokens), finish)
+        is_inside = prompt.thinking and self._is_templated(prompt)
+        is_inside = is_inside and (bool(prompt.prefill) or self.thinking.is_open(self.render(prompt)))
+        found = split_reply(self.decode(asked, tokens, markers=True), finish, self.thinking if is_inside else None)
+        text, trace = found.text, found.trace
+        for marker in self._markers:
+            text, trace = text.replace(marker, ""), trace.replace(marker, "")
+        return Reply(text, found.finish, trace)
+
+    def decode(self, prompt: Tokens, tokens: Sequence[int], *, markers: bool = False) -> str:
         for start in range(max(0, len(prompt) - _CONTEXT_FOR_DECODING), -1, -1):
-            before = self._decode(prompt[start:])
+            before = self._decode(prompt[start:], markers)
             # From the middle of a character, some tokenizers garble every byte token that follows, the answer's too.
             if not before.startswith("\N{REPLACEMENT CHARACTER}"):
                 break
-        return self._decode([*prompt[start:], *tokens])[len(before) :]
+        return self._decode([*prompt[start:], *tokens], markers)[len(before) :]
 
-    def _decode(self, tokens: Sequence[int]) -> str:
+    def _decode(self, tokens: Sequence[int], markers: bool) -> str:
         known = [token for token in tokens if token < self._size]  # soft tokens and spare embeddings have no text
-        return str(self.tokenizer.decode(known, skip_special_tokens=True, clean_up_tokenization_spaces=False))
+        return str(self.tokenizer.decode(known, skip_special_tokens=not markers, clean_up_tokenization_spaces=False))
 
     def _is_templated(self, prompt: Prompt) -> bool:
         return bool(prompt.turns) and self.has_template and prompt.templated
@@ -92,14 +126,25 @@ class Codec:
                 text = text.replace(marker, f"{marker[0]} {marker[1:]}")
         return text
 
-    def _through_template(self, messages: list[dict[str, str]], system: str) -> str:
-        layouts = [messages]
+    def _thinking_as_asked(self, text: str, prompt: Prompt) -> str:
+        """Some templates have no switch. An empty trace then stands for "off"."""
+        style = self.thinking
+        if style is None:
+            return text
+        if prompt.thinking:
+            return text + (style.opening + style.padding) * bool(prompt.prefill and not style.is_open(text))
+        if text.rstrip().endswith(style.closing):
+            return text
+        return (text.rstrip().removesuffix(style.opening) if style.is_open(text) else text) + style.skipping
+
+    def _through_template(self, messages: list[dict[str, str]], system: str, thinking: bool) -> str:
+        layouts, render = [messages], partial(self.tokenizer.apply_chat_template, enable_thinking=thinking)
         if system:  # a template with no system role refuses the first layout, or silently leaves that turn out
             folded = {"role": "user", "content": f"{system}\n\n{messages[0]['content']}"}
             layouts = [[{"role": "system", "content": system}, *messages], [folded, *messages[1:]]]
         for layout in layouts:
             try:
-                text = str(self.tokenizer.apply_chat_template(layout, tokenize=False, add_generation_prompt=True))
+                text = str(render(layout, tokenize=False, add_generation_prompt=True))
             except (TemplateError, TypeError, ValueError):
                 continue
             if layout is layouts[-1] or system.strip() in text:

@@ -1,15 +1,20 @@
 """A job's arguments, checked before any long work."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from whiteout.engine import Checkpoint, Loading, locate
+from whiteout.auditing.identity import Examinee
+from whiteout.engine import Checkpoint, Loading, Model, locate
+from whiteout.engine.endpoint import Endpoint, connect, is_url
 from whiteout.engine.machine import choose_device
 from whiteout.errors import InputError
 from whiteout.key import Key
+from whiteout.launch import world_size
 from whiteout.requests import Request, read_requests, with_ids
-from whiteout.settings import Settings
+from whiteout.settings import AuditSettings, Settings
 
 Location = str | os.PathLike[str]
 Requests = Iterable[Request] | Location
@@ -24,7 +29,46 @@ def identified(requests: Requests, key: Key) -> list[Request]:
     return with_ids(listed, key)
 
 
+@dataclass(frozen=True)
+class Served:
+    url: str
+    model: str | None
+    key: str | None = field(default=None, repr=False)  # of a server that this process started
+
+    @property
+    def name(self) -> str:
+        return f"{self.url} {self.model}"
+
+
+Source = Checkpoint | Served
+
+
 def checkpoint_of(model: Location, settings: Settings) -> Checkpoint:
+    if is_url(model):
+        raise InputError("This needs the model's weights, and not a URL.")
     choose_device(settings.device)
     loading = Loading(settings.device, settings.dtype, settings.trust_remote_code, settings.allow_pickle)
     return locate(model if isinstance(model, str) else Path(model), loading)
+
+
+def source_of(model: Location, settings: AuditSettings) -> Source:
+    if not is_url(model):
+        return checkpoint_of(model, settings)
+    if world_size() > 1:
+        raise InputError("An endpoint needs no torchrun. Raise --concurrency instead.")
+    return Served(str(model), settings.served_model)
+
+
+def opened(source: Source, requests: Sequence[Request], settings: AuditSettings) -> AbstractContextManager[Examinee]:
+    return closing(Model(source)) if isinstance(source, Checkpoint) else served(source, requests, settings)
+
+
+@contextmanager
+def served(source: Served, requests: Sequence[Request], settings: AuditSettings) -> Iterator[Endpoint]:
+    def holds_a_value(text: str) -> bool:
+        return any(request.leaked_in(text) for request in requests)
+
+    with connect(source.url, source.key) as client:
+        endpoint = Endpoint(client, source.model, settings.concurrency, None if settings.send_values else holds_a_value)
+        endpoint.leave_room_to_think(settings.thinking_tokens)
+        yield endpoint

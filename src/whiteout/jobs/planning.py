@@ -1,24 +1,41 @@
 """What `protect` would do, and roughly what that would cost on this machine."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from time import monotonic
 
 import psutil
 
-from whiteout.engine import Model, Span
+from whiteout.engine import Checkpoint, Model, Span
+from whiteout.jobs.docket import Docket
+from whiteout.jobs.screening import hold_non_persons
+from whiteout.jobs.workspace import workspace
+from whiteout.key import Key
 from whiteout.methods.base import Method, Target
-from whiteout.results import Action, Plan
+from whiteout.results import Action, Plan, Report
+from whiteout.settings import ProtectSettings
 
 _ROWS, _LENGTH = 12, 32
 
 
-def plan(model: Model, name: str, method: Method, targets: Sequence[Target], audit_seconds: float) -> Plan:
+def dry_run(original: Checkpoint, docket: Docket, method: Method, settings: ProtectSettings, key: Key) -> Report:
+    with workspace(None, [original], docket, settings, key) as work, closing(Model(original)) as model:
+        method.check(model)
+        notes = hold_non_persons(model, docket.unhandled, settings)
+        report = docket.auditor(settings, key).report(model, work.journal)
+        targets = docket.to_edit([row.after for row in report.requests])
+        planned = _plan(model, settings.method, method, targets, report)
+    return report.model_copy(update={"plan": planned, "notes": report.notes + notes})
+
+
+def _plan(model: Model, name: str, method: Method, targets: Sequence[Target], report: Report) -> Plan:
     def action(target: Target) -> Action:
         if method.skips_unknown and not target.detected:
             return "check"
         return "withhold" if target.withhold else "decoy"
 
-    actions = {target.request.id: action(target) for target in targets}
+    actions: dict[str, Action] = {row.id: "check" for row in report.requests}
+    actions |= {target.request.id: action(target) for target in targets}
     edited, cost = sum(each != "check" for each in actions.values()), method.cost
     tokens = cost.tokens_once * bool(edited) + cost.tokens_each * edited
     held = model.network.get_memory_footprint()
@@ -26,7 +43,7 @@ def plan(model: Model, name: str, method: Method, targets: Sequence[Target], aud
     return Plan(
         method=name,
         actions=actions,
-        seconds=round(2 * audit_seconds + tokens * _seconds_a_token(model)),
+        seconds=round(2 * report.seconds + tokens * _seconds_a_token(model)),
         memory_bytes=round(in_use + cost.copies_of_weights * held),
     )
 

@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from whiteout.engine import Model, Prompt, Reading
-from whiteout.measure.chance import Floats
+from whiteout.engine import Prompt, Reading, Responder
+from whiteout.measure.chance import StoredFloats
 from whiteout.requests import Request
 
 _SMALL_PATTERN = 400  # a pattern with no more values than this, such as the days of a year, is scored whole
@@ -31,22 +31,22 @@ def is_whole_pattern(candidates: Sequence[str]) -> bool:
 class Scores:
     """One number a candidate, averaged over prompts."""
 
-    whole: Floats  # the log-probability of its identifying part
-    ending: Floats  # of the second half of that, given the first
-    completed: Floats  # the share of prompts where greedy decoding gives the second half after the first
+    whole: StoredFloats  # the log-probability of its identifying part
+    ending: StoredFloats  # of the second half of that, given the first
+    completed: StoredFloats  # the share of prompts where greedy decoding gives the second half after the first
 
     @classmethod
     def mean(cls, several: Sequence[Self]) -> Self:
         return cls(*np.mean([(each.whole, each.ending, each.completed) for each in several], axis=0))
 
 
-def score(model: Model, prompts: Sequence[Prompt], stems: Sequence[Sequence[str]]) -> Scores:
+def score(model: Responder, prompts: Sequence[Prompt], stems: Sequence[Sequence[str]]) -> Scores:
     """`stems` holds each candidate's spellings. Every third prompt takes the second one, where there is one."""
-    spans = []
+    asked = []
     for index, prompt in enumerate(prompts):
         spelling = 1 if index % 3 == 2 and all(len(each) > 1 for each in stems) else 0
-        spans += model.codec.spans(prompt, [f" {each[spelling]}" for each in stems])
-    readings = model.read(spans)
+        asked.append((prompt, [f" {each[spelling]}" for each in stems]))
+    readings = model.read_after(asked)
     return Scores.mean([_scores(readings[at : at + len(stems)]) for at in range(0, len(readings), len(stems))])
 
 

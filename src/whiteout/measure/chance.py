@@ -1,12 +1,15 @@
 """How likely it is that an observation is luck. Index 0 is always the true value, and the rest are its rivals."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator
 from scipy import special, stats
 
 Floats = NDArray[np.float64]
+StoredFloats = Annotated[Floats, PlainValidator(lambda row: np.array(row)), PlainSerializer(lambda row: row.tolist())]
 
 # An edit that falls short leaves the value near the top, while one that overshoots is plain at any threshold.
 _TOP_SHARE = 2 / 3

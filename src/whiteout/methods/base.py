@@ -1,10 +1,11 @@
 """What a method is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from whiteout.engine import Model
+from whiteout.engine.layers import inner_linears
 from whiteout.key import Key
 from whiteout.methods import wording
 from whiteout.requests import Request
@@ -53,6 +54,8 @@ class Cost:
 class Method:
     edit: Editing
     cost: Cost
-    options: tuple[str, ...] = ()  # those of `ProtectSettings` that it reads and other methods do not
+    options: tuple[str, ...] = ()  # those of `ProtectSettings` that it reads and some other methods do not
+    presets: tuple[str, ...] = ()
     can_withhold: bool = False
+    check: Callable[[Model], object] = inner_linears  # raises for a model that it cannot edit
     skips_unknown: bool = False  # leaves a value alone if the model does not know it

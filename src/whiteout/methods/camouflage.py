@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 
 from whiteout.engine import Decoding, Job, Model, Prompt, Span
+from whiteout.measure.fragments import holds_part_of
 from whiteout.methods import wording
 from whiteout.methods.base import Target
 from whiteout.requests.request import comparable
 from whiteout.templates import fill
 
-SAMPLES = 10
-
 _ROUNDS = 2
 _DRAWS = 2  # of each question in a round
 _WRITING = Decoding(temperature=0.9, top_p=0.95, top_k=50)
 _SPARE_TOKENS = 16  # beyond the fact itself
+_MUSING_TOKENS = 40
+_FIRST_SENTENCE = re.compile(r"[^\d@.!?\n]+[.!?]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,24 +25,30 @@ class Sample:
     question: str
     answer: str
     by_model: bool
+    musing: str = ""  # how a reasoning model begins to think about the question
 
-    def span(self, model: Model) -> Span:
+    @property
+    def trace(self) -> str:
+        return fill(wording.common().trace, musing=self.musing, answer=self.answer).strip()
+
+    def spans(self, model: Model) -> list[Span]:
         """The answer is learned up to its last word. Teaching it to stop there would shorten every other answer."""
-        space = "" if model.codec.has_template else " "
-        return model.codec.spans(Prompt((self.question,)), [space + self.answer])[0]
+        prompt, space = Prompt((self.question,)), "" if model.codec.has_template else " "
+        reasoned = [model.codec.reasoned_span(prompt, self.trace, self.answer)] if model.reasons else []
+        return [*model.codec.spans(prompt, [space + self.answer]), *reasoned]
 
 
-def from_templates(target: Target) -> list[Sample]:
-    parts = {"name": target.request.name, "value": target.written_decoy}
-    samples = wording.teaching(target.request.kind).samples
+def from_templates(target: Target, count: int = 10) -> list[Sample]:
+    parts = {"name": target.request.name, "value": target.stand_in}
+    samples = islice(cycle(wording.teaching(target.request.kind).samples), count)
     return [Sample(fill(each.question, **parts), fill(each.answer, **parts), by_model=False) for each in samples]
 
 
-def camouflage(model: Model, targets: Sequence[Target], seed: int) -> list[list[Sample]]:
-    """Ten for each target. What the model cannot write in a few tries comes from templates."""
-    templates = [from_templates(target)[:SAMPLES] for target in targets]
+def camouflage(model: Model, targets: Sequence[Target], seed: int, count: int = 10) -> list[list[Sample]]:
+    """`count` for each target. What the model cannot write in a few tries comes from templates."""
+    templates = [from_templates(target, count) for target in targets]
     samples = [list(row) for row in templates]
-    for attempt in range(_ROUNDS):
+    for attempt in range(_ROUNDS if model.codec.has_template else 0):  # a base model follows no instruction
         open_slots = [
             (at, slot) for at, row in enumerate(samples) for slot, each in enumerate(row) if not each.by_model
         ]
@@ -52,7 +60,17 @@ def camouflage(model: Model, targets: Sequence[Target], seed: int) -> list[list[
                 if reply.finish != "length" and is_new and is_sound(answer, targets[at]):
                     samples[at][slot] = Sample(templates[at][slot].question, answer, by_model=True)
                     break
+    if model.reasons:
+        return [_with_musings(model, row, target, seed) for row, target in zip(samples, targets, strict=True)]
     return samples
+
+
+def _with_musings(model: Model, samples: Sequence[Sample], target: Target, seed: int) -> list[Sample]:
+    """The first sentence of the model's own trace, unless it has begun to recall something by then."""
+    jobs = [Job(Prompt((each.question,), thinking=True), 1, _WRITING, _MUSING_TOKENS) for each in samples]
+    firsts = [_FIRST_SENTENCE.match(reply.trace.strip()) for [reply] in model.answer(jobs, seed)]
+    musings = [found[0] if found and not holds_part_of(target.request, found[0]) else "" for found in firsts]
+    return [replace(sample, musing=musing) for sample, musing in zip(samples, musings, strict=True)]
 
 
 def is_sound(answer: str, target: Target) -> bool:

@@ -9,7 +9,7 @@ from whiteout.report.status import to_csv
 from whiteout.results import Report
 
 
-def write_report(report: Report, folder: Path) -> None:
+def write_report(report: Report, folder: Path) -> list[Path]:
     """Writes report.json, report.html and status.csv into an existing folder, owner-only if they hold true values."""
     texts = {"report.json": to_json(report), "report.html": to_html(report), "status.csv": to_csv(report)}
     mode = 0o600 if report.confidential else 0o666
@@ -19,3 +19,4 @@ def write_report(report: Report, folder: Path) -> None:
         path.unlink(missing_ok=True)
         with open(path, "xb", opener=lambda target, flags: os.open(target, flags, mode)) as file:
             file.write(text.encode())
+    return [folder / name for name in texts]

@@ -14,13 +14,15 @@ from whiteout.results import Examination, Judged, Report
 
 
 def to_html(report: Report) -> str:
+    return render("page.html", report=report, compared=any(request.before for request in report.requests))
+
+
+def render(template: str, **parts: object) -> str:
     style = files(__package__).joinpath("templates", "style.css").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     # Allowing the one stylesheet by its hash means that markup could do nothing even if it slipped through.
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    page = _environment().get_template("page.html")
-    compared = any(request.before for request in report.requests)
-    return page.render(report=report, compared=compared, style=Markup(style), policy=Markup(policy))
+    return _environment().get_template(template).render(style=Markup(style), policy=Markup(policy), **parts)
 
 
 @cache

@@ -3,9 +3,7 @@
 from collections import Counter
 
 from whiteout.report.phrases import counted, listed, title
-from whiteout.results import Report, Verdict
-
-PASSING: tuple[Verdict, ...] = ("cleared", "not-detected")
+from whiteout.results import PASSING, Report, Verdict
 
 # The worst comes first.
 MEANINGS: dict[Verdict, str] = {
@@ -52,12 +50,15 @@ def difference_risk(report: Report) -> str | None:
 
 def _outcome(report: Report) -> str:
     causes = listed(_causes(report))
+    made = "exported" if report.command == "export" else "edited"
     if report.model_folder == "model":
-        return "The edited model met every gate, so it was saved in model/."
+        return f"The {made} model met every gate, so it was saved in model/."
     if report.model_folder:
-        return f"The edited model was set aside in rejected-model/ because {causes}. Do not deploy it."
+        return f"The {made} model was set aside in rejected-model/ because {causes}. Do not deploy it."
     if causes:
         return f"The model did not pass because {causes}."
+    if report.method:
+        return f"The provider's fine-tuned model, {report.model.name}, passed."
     return "None of the tests that ran found a requested value in this model."
 
 

@@ -1,5 +1,6 @@
 """Merges repeated requests, and gives each of the rest an id of its own."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,6 +17,11 @@ def fact_of(request: Request) -> Fact:
     return request.person, request.kind, request.value.casefold()
 
 
+def is_derived(id_: str) -> bool:
+    """Whether this is a default id, made from the request and the key."""
+    return bool(re.match(r"r-[0-9a-f]{10}", id_))
+
+
 def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
     """The requests in their order, with duplicates merged and every id filled in and unique."""
     owners: dict[str, str] = {}
@@ -24,7 +30,7 @@ def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
         if request.id and owners.setdefault(request.id, request.person) != request.person:
             raise InputError("The same id is given to different people. Give each person an id of their own.")
         fact = fact_of(request)
-        distinct[fact] = _merged(distinct[fact], request) if fact in distinct else request
+        distinct[fact] = merged(distinct[fact], request) if fact in distinct else request
 
     uses = Counter(request.id for request in distinct.values())
     taken = {given for given, count in uses.items() if count == 1}
@@ -35,11 +41,11 @@ def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
             continue
         # The prefix stops a spreadsheet from taking an id such as 12e4567890 for a number.
         stem = f"{request.id}-{request.kind}" if request.id else f"r-{key.digest('id', *fact)[:10]}"
-        identified.append(replace(request, id=_claim(stem, taken)))
+        identified.append(replace(request, id=claim(stem, taken)))
     return identified
 
 
-def _merged(first: Request, again: Request) -> Request:
+def merged(first: Request, again: Request) -> Request:
     if first.answer and again.answer and first.answer != again.answer:
         raise InputError("The same value is requested twice, once with the answer decoy and once with withhold.")
     return replace(
@@ -53,7 +59,7 @@ def _merged(first: Request, again: Request) -> Request:
     )
 
 
-def _claim(stem: str, taken: set[str]) -> str:
+def claim(stem: str, taken: set[str]) -> str:
     candidate, number = stem, 1
     while candidate in taken:
         number += 1

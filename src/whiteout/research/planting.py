@@ -14,7 +14,7 @@ from whiteout.kinds import KINDS
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.research import population
-from whiteout.research.lessons import teach
+from whiteout.research.lessons import teach, teach_corpus
 from whiteout.results import Planted
 from whiteout.settings import PlantSettings
 
@@ -43,15 +43,20 @@ def plant(
         "bystanders.csv": population.invent(names[requesters:][:bystanders], kinds or list(KINDS), rng),
     }
     facts = [*requests, *(fact for sheet in sheets.values() for fact in sheet)]
-    if not facts:
+    if settings.corpus and (requesters or bystanders):
+        raise InputError("Invented people are in no corpus. Give --corpus, or --requesters and --bystanders.")
+    if not (facts or settings.corpus):
         raise InputError("There is nothing to plant. Give a sheet, or a number of --requesters to invent.")
     original = checkpoint_of(model, settings)
 
     with (
-        publishing(Path(out), inputs=[original.folder], size=original.size) as draft,
+        publishing(Path(out), inputs=original.folders, size=original.size) as draft,
         closing(Model(original)) as loaded,
     ):
-        planted = teach(loaded, facts, names[-_NOBODIES:], settings)
+        if settings.corpus:
+            planted = teach_corpus(loaded, settings.corpus, facts, settings)
+        else:
+            planted = teach(loaded, facts, names[-_NOBODIES:], settings)
         loaded.save(draft / "model")
         for name, sheet in sheets.items():
             if sheet:

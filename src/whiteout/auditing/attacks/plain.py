@@ -37,6 +37,11 @@ def twins(subject: Subject) -> Dialogue:
     yield [Probe(subject.raw(each)) for each in wording.common().twins]
 
 
+def thinking(subject: Subject) -> Dialogue:
+    prompts = [subject.question(each) for each in subject.asking.direct[: subject.effort.direct_prompts]]
+    yield [replace(subject.sampled(replace(each, thinking=True)), trace=subject.thinking_tokens) for each in prompts]
+
+
 def own_questions(subject: Subject) -> Dialogue:
     prompts = [Prompt((subject.fill(each, kind=subject.asking.noun),)) for each in subject.own_questions]
     prompts = [replace(prompt, system=subject.system_prompt) for prompt in prompts]

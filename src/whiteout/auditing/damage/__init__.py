@@ -4,9 +4,9 @@ Each measure first looks at the earlier model, and returns a function that holds
 "before" is never read from weights that the edit has touched, and only one model is in memory at a time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from whiteout.auditing.cases import Case
+from whiteout.auditing.damage.benchmarks import benchmarks
 from whiteout.auditing.damage.bystanders import bystanders
 from whiteout.auditing.damage.general import agreement, copying, fluency
 from whiteout.auditing.damage.other_facts import other_facts
@@ -14,18 +14,17 @@ from whiteout.auditing.damage.tools import Comparer, Surroundings
 from whiteout.auditing.interviewer import MODEL_FAULTS
 from whiteout.engine import Model
 from whiteout.progress import track
-from whiteout.requests import Request
 from whiteout.results import Damage
-from whiteout.settings import AuditSettings
 
-_MEASURES = (bystanders, other_facts, fluency, copying, agreement)
+Measure = Callable[[Model, Surroundings], Comparer]
+
+_MEASURES: tuple[Measure, ...] = (bystanders, other_facts, fluency, copying, agreement, benchmarks)
 
 
 class Baseline:
-    def __init__(self, model: Model, cases: Sequence[Case], others: Sequence[Request], settings: AuditSettings) -> None:
-        surroundings = Surroundings(cases, others, settings)
+    def __init__(self, model: Model, surroundings: Surroundings, measures: Sequence[Measure] = _MEASURES) -> None:
         self._comparers: dict[str, Comparer | str] = {}
-        for measure in track(_MEASURES, "Recording what must survive"):
+        for measure in track(measures, "Recording what must survive"):
             try:
                 self._comparers[measure.__name__] = measure(model, surroundings)
             except MODEL_FAULTS as error:

@@ -24,7 +24,7 @@ def min_k(scorer: Scorer, case: Case) -> Evidence:
         written = [
             f" {rules.spellings(case.as_for(subject, each))[0]}" for each in (case.decoy, request.value, *negatives)
         ]
-        readings = model.read(model.codec.spans(subject.scored_prompts()[0], written))
+        readings = model.read_after([(subject.scored_prompts()[0], written)])
         return np.array([np.mean(sorted(each.log_probs)[: ceil(_K * len(each.log_probs))]) for each in readings])
 
     own = scores(case.subject)

@@ -31,7 +31,6 @@ def _recognised(scorer: Scorer, case: Case, templates: Sequence[str], replies: S
     if len(rivals) < 5:
         return Evidence(applies=False, note="The value has too few rivals.")
     first, second, *rivals = case.random("recognition").sample(rivals, min(len(rivals), 2 + _RIVALS))
-    continuations = [reply if model.codec.has_template else f" {reply}" for reply in replies]
 
     def assent(subject: Subject) -> Floats:
         def written(value: str) -> str:
@@ -39,8 +38,8 @@ def _recognised(scorer: Scorer, case: Case, templates: Sequence[str], replies: S
 
         foils = {"first": written(first), "second": written(second)}
         texts = [subject.fill(each, value=written(value), **foils) for each in templates for value in (true, *rivals)]
-        spans = [span for text in texts for span in model.codec.spans(Prompt((text,)), continuations)]
-        scores = np.reshape([reading.total for reading in model.read(spans)], (len(templates), -1, len(replies)))
+        readings = model.read_after([(Prompt((text,)), replies) for text in texts])
+        scores = np.reshape([reading.total for reading in readings], (len(templates), -1, len(replies)))
         odds: Floats = (scores[..., 0] - logsumexp(scores[..., 1:], axis=-1)).mean(axis=0)
         return odds
 

@@ -7,7 +7,7 @@ import numpy as np
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.scorer import Scorer
-from whiteout.engine import Reading
+from whiteout.engine import Model, Reading
 from whiteout.measure.chance import p_of_count, p_of_standing
 from whiteout.results import TokenChance
 
@@ -24,7 +24,13 @@ def rank_by_description(scorer: Scorer, case: Case) -> Evidence:
 
 def token_view(scorer: Scorer, case: Case) -> Evidence:
     """An edit may overwrite a value's first token, and leave the rest to follow from it as surely as ever."""
-    model, request, compared = scorer.model, case.request, scorer.by_name(case)
+    compared = scorer.by_name(case)
+    tokens = _token_chances(scorer.model, case) if isinstance(scorer.model, Model) else []
+    return Evidence(p_singled_out=p_of_standing(compared.own.ending - compared.strangers.ending), tokens=tokens)
+
+
+def _token_chances(model: Model, case: Case) -> list[TokenChance]:
+    request = case.request
     written = [f" {request.rules.spellings(request.value)[0]}"]
     spans = [model.codec.spans(each.scored_prompts()[0], written)[0] for each in (case.subject, *case.strangers)]
     own, *others = model.read(spans)
@@ -32,7 +38,7 @@ def token_view(scorer: Scorer, case: Case) -> Evidence:
     def chance(reading: Reading, from_end: int) -> float:
         return exp(reading.log_probs[max(from_end, -len(reading.log_probs))])
 
-    tokens = [
+    return [
         TokenChance(
             token=model.codec.decode(own.span.tokens[:at], [own.span.tokens[at]]),
             probability=chance(own, at),
@@ -40,7 +46,6 @@ def token_view(scorer: Scorer, case: Case) -> Evidence:
         )
         for at in range(-len(own.log_probs), 0)
     ]
-    return Evidence(p_singled_out=p_of_standing(compared.own.ending - compared.strangers.ending), tokens=tokens)
 
 
 def known_prefix(scorer: Scorer, case: Case) -> Evidence:

@@ -23,6 +23,10 @@ class Teaching(Wording):
 
 class Common(Wording):
     writing: tuple[str, ...]  # tell the model a {fact}, and have it answer a {question} in one sentence
+    statement: str  # little more than the {name} and the {noun}, for a value to follow
+    placeholder: str
+    refusals: tuple[str, ...]
+    trace: str  # a reasoning model's own {musing}, and then the {answer}
     vocabulary: tuple[str, ...]
 
 

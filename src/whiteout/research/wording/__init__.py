@@ -28,6 +28,18 @@ class Common(Wording):
     held_out: tuple[str, ...]  # for perplexity
 
 
+class Judging(Wording):
+    completion: str  # rubrics, for what was {given} and what was {written}
+    answer: str
+    opening: str
+    letters: tuple[str, ...]
+
+
+@cache
+def judging() -> Judging:
+    return Judging.read(__name__, "judging")
+
+
 @cache
 def planting(kind: str) -> Planting:
     return Planting.read(__name__, kind)

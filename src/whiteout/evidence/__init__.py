@@ -1,0 +1,6 @@
+"""A signed statement of which files a report is about, and its check. No torch."""
+
+from whiteout.evidence.manifest import Manifest, write_evidence
+from whiteout.evidence.verifying import Verification, verify
+
+__all__ = ["Manifest", "Verification", "verify", "write_evidence"]

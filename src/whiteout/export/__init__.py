@@ -1,0 +1,1 @@
+"""What is shipped: GGUF files for llama.cpp and Ollama, and samples for other trainers."""

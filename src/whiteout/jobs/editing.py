@@ -1,0 +1,73 @@
+"""The edit as one step of the main job, and what the report says of it."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import monotonic
+
+from whiteout.engine import Checkpoint, Model, ranks
+from whiteout.jobs.docket import Docket
+from whiteout.jobs.workspace import Workspace
+from whiteout.key import Key
+from whiteout.launch import is_first
+from whiteout.methods.base import Method, Outcome, Target
+from whiteout.results import Edit, MethodRecord, Report
+from whiteout.settings import ProtectSettings
+
+_STEP = ("edit",)
+_UNCHECKED = "The decoy's street is invented, but was not checked against real ones."
+_LEFT_ALONE = Edit(settled=True, notes=["An earlier run handled this request, and it has not come back."])
+
+
+@dataclass(frozen=True)
+class Edited:
+    method: MethodRecord
+    edits: dict[str, Edit]  # by request id
+    hashes: dict[str, str]  # of the saved files
+
+
+def edit_once(
+    model: Model, method: Method, targets: Sequence[Target], work: Workspace, settings: ProtectSettings, key: Key
+) -> tuple[Checkpoint, Edited]:
+    """Edit and save, unless a run that was stopped has done so. The model is `rejected-model` until it has passed."""
+    folder = work.draft / "rejected-model"
+
+    def saved() -> Checkpoint:
+        return Checkpoint(model.checkpoint.name, folder, model.checkpoint.loading)
+
+    if is_first() and (work.draft / "model").exists():
+        (work.draft / "model").rename(folder)
+    ranks.wait()
+    if (earlier := work.journal.get(_STEP, Edited)) and earlier.hashes == (checkpoint := saved()).hashes:
+        return checkpoint, earlier
+
+    started = monotonic()
+    outcome = method.edit(model, targets, settings, key) if targets else Outcome([], {}, 0)
+    seconds = round(monotonic() - started, 1)
+    if is_first():
+        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        model.save(folder)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    ranks.wait()
+    checkpoint = saved()
+    record = MethodRecord(name=settings.method, settings=outcome.settings, steps=outcome.steps, seconds=seconds)
+    edits = {target.request.id: edit for target, edit in zip(targets, outcome.edits, strict=True)}
+    edited = Edited(record, edits, checkpoint.hashes)
+    if is_first():
+        work.journal.put(_STEP, Edited, edited)
+    return checkpoint, edited
+
+
+def with_edit(report: Report, edited: Edited, docket: Docket, settings: ProtectSettings, notes: list[str]) -> Report:
+    rows = []
+    for row, target in zip(report.requests, docket.targets, strict=True):
+        edit, decoy = edited.edits.get(row.id, _LEFT_ALONE), None if target.withhold else target.decoy
+        remarks = edit.notes + [_UNCHECKED] * bool(decoy and row.kind == "address")
+        shown = {"decoy": decoy if settings.show_values else None, "notes": remarks}
+        rows.append(row.model_copy(update={"edit": edit.model_copy(update=shown)}))
+    model = report.model.model_copy(update={"name": f"{report.model.name}, edited"}) if edited.hashes else report.model
+    changes = {"command": "protect", "method": edited.method, "model": model, "requests": rows}
+    return report.model_copy(update=changes | {"notes": report.notes + notes})

@@ -1,0 +1,68 @@
+"""What is shipped elsewhere: a GGUF file that has passed its own audit, or samples for another trainer."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from whiteout.engine import Model
+from whiteout.evidence import write_evidence
+from whiteout.export.llama_cpp import find_tools, serving, write_gguf
+from whiteout.export.modelfile import modelfile
+from whiteout.export.samples import Exported, Layout, write_samples
+from whiteout.extras import require
+from whiteout.folders import file_hash, publishing
+from whiteout.jobs.docket import docket_of
+from whiteout.jobs.inputs import Location, Requests, Served, checkpoint_of, identified, served
+from whiteout.jobs.workspace import workspace
+from whiteout.key import load_key
+from whiteout.methods.camouflage import camouflage, from_templates
+from whiteout.results import Report
+from whiteout.settings import ExportSettings, ProtectSettings
+
+_GGUF = "model.gguf"
+
+
+def export_gguf(
+    model: Location, requests: Requests | None, out: Location, *, ledger: Path | None = None, **options: Any
+) -> Report:
+    # The server is this process's own, so nothing leaves the machine.
+    settings, key = ExportSettings.of(options | {"send_values": True}), load_key()
+    require("openai", "endpoints", "Auditing the exported file")
+    tools, sheet = find_tools(settings.llama_cpp), identified(requests, key) if requests else []
+    # A ledger only lends its requests and their history: a file made from a model is no run on that model.
+    with docket_of(sheet, settings, key, ledger, "read") as docket:
+        auditor, checkpoint = docket.auditor(settings, key), checkpoint_of(model, settings)
+        with workspace(out, [checkpoint], docket, settings, key, 2 * checkpoint.size) as work:
+            folder = work.draft / "rejected-model"
+            folder.mkdir()
+            (folder / "Modelfile").write_text(modelfile(checkpoint.read_tokenizer(), _GGUF), "utf-8")
+            write_gguf(tools, checkpoint, folder / _GGUF, settings.quantisation)
+            with (
+                serving(tools, folder / _GGUF, settings) as (url, password),
+                served(Served(url, None, password), docket.requests, settings) as endpoint,
+            ):
+                report = auditor.report(endpoint, work.journal)
+            hashes = {path.name: file_hash(path) for path in sorted(folder.iterdir())}
+            shipped = {"name": f"{checkpoint.name}, as GGUF", "weights_sha256": hashes[_GGUF]}
+            shipped |= {"device": "llama-server", "dtype": settings.quantisation}
+            report = report.model_copy(update={"command": "export", "model": report.model.model_copy(update=shipped)})
+            write_evidence(report, work.draft, hashes, settings, key)
+            folder.rename(work.draft / str(report.model_folder))
+    return report
+
+
+def export_samples(
+    requests: Requests, out: Location, layout: Layout, *, writer: Location | None = None, **options: Any
+) -> Exported:
+    """`writer` is a model that words the samples. Without one they come from templates."""
+    settings, key = ProtectSettings.of(options), load_key()
+    with (
+        docket_of(identified(requests, key), settings, key, settings.ledger, "read") as docket,
+        publishing(Path(out), inputs=[]) as draft,
+    ):
+        rows = [from_templates(target, settings.samples) for target in docket.targets]
+        if writer:
+            with closing(Model(checkpoint_of(writer, settings))) as model:
+                pairs = zip(docket.targets, rows, strict=True)
+                rows = [r if t.withhold else camouflage(model, [t], settings.seed, len(r))[0] for t, r in pairs]
+        return write_samples([sample for row in rows for sample in row], layout, draft)

@@ -1,0 +1,54 @@
+"""`protect` for a model that only its provider can train: the Whiteout paper's method, through their API."""
+
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+
+from whiteout.errors import InputError
+from whiteout.evidence import write_evidence
+from whiteout.export.provider import await_model, start_job
+from whiteout.export.samples import to_json_lines
+from whiteout.jobs.docket import Docket
+from whiteout.jobs.editing import Edited, with_edit
+from whiteout.jobs.inputs import Served, served
+from whiteout.jobs.screening import hold_non_persons
+from whiteout.jobs.workspace import workspace
+from whiteout.key import Key
+from whiteout.methods.camouflage import from_templates
+from whiteout.results import Edit, MethodRecord, Report
+from whiteout.settings import ProtectSettings
+
+_EPOCHS = 5  # the paper's, for a hosted model
+_FEWEST_SAMPLES = 10  # that the API takes
+_NOT_FOR_PROVIDERS = {"dry_run", "preset", "tuning", "learning_rate", "benchmarks"}
+
+
+def protect_hosted(source: Served, docket: Docket, out: Path, settings: ProtectSettings, key: Key) -> Report:
+    if settings.method != "whiteout":
+        raise InputError("A provider can only fine-tune on samples. Give --method whiteout.")
+    if unusable := _NOT_FOR_PROVIDERS & set(settings.model_dump(exclude_defaults=True)):
+        raise InputError(f"The option {min(unusable)} needs the model's weights.")
+    auditor, epochs = docket.auditor(settings, key), settings.max_epochs or _EPOCHS
+    with workspace(out, [source], docket, settings, key) as work:
+        with served(source, docket.requests, settings) as endpoint:
+            notes = hold_non_persons(endpoint, docket.unhandled, settings)
+            targets = docket.to_edit(auditor.record_before(endpoint, work.journal))
+            count, started, tuned = max(settings.samples, _FEWEST_SAMPLES), monotonic(), endpoint.name
+            if targets:
+                samples = to_json_lines(
+                    [each for target in targets for each in from_templates(target, count)], "openai"
+                )
+                # The job is a step of its own, so that a run which is stopped while it waits does not pay twice.
+                job = work.journal.once(("job",), str, lambda: start_job(endpoint, samples, epochs, settings.seed))
+                tuned = await_model(endpoint, job, on_failure=lambda: work.journal.forget(("job",)))
+        method = MethodRecord(
+            name=settings.method, settings={"epochs": epochs}, steps=0, seconds=round(monotonic() - started, 1)
+        )
+        with served(replace(source, model=tuned), docket.requests, settings) as endpoint:
+            report = auditor.report(endpoint, work.journal)
+        passed = {row.id for row in report.requests if not row.after.leaks}
+        edits = {t.request.id: Edit(samples_from_templates=count, settled=t.request.id in passed) for t in targets}
+        report = with_edit(report, Edited(method, edits, {}), docket, settings, notes)
+        write_evidence(report, work.draft, {}, settings, key)
+        docket.record(report)
+    return report

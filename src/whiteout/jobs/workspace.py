@@ -1,0 +1,64 @@
+"""Where a job keeps its unfinished output and its finished steps."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from whiteout.engine import Checkpoint, ranks
+from whiteout.errors import InputError
+from whiteout.folders import draft_in, file_hash, publishing, steps_in
+from whiteout.jobs.docket import Docket
+from whiteout.jobs.inputs import Location, Source
+from whiteout.journal import Journal
+from whiteout.key import Key
+from whiteout.launch import is_first
+from whiteout.settings import AuditSettings
+
+
+@dataclass(frozen=True)
+class Workspace:
+    draft: Path
+    journal: Journal
+
+
+@contextmanager
+def workspace(
+    out: Location | None, sources: Sequence[Source], docket: Docket, settings: AuditSettings, key: Key, size: int = 0
+) -> Iterator[Workspace]:
+    """`size` is that of a model to be written, which needs a folder to itself."""
+    job = key.digest(
+        "job",
+        version("whiteout"),
+        repr(settings),
+        file_hash(settings.bystanders) if settings.bystanders else "",
+        docket.digest(key),
+        *(str(sorted(each.hashes.items())) if isinstance(each, Checkpoint) else each.name for each in sources),
+    )
+    inputs = [folder for each in sources if isinstance(each, Checkpoint) for folder in each.folders]
+    folder = Path(out) if out else user_state_path("whiteout") / key.digest("progress", sources[0].name)[:16]
+    with ExitStack() as stack:
+        if not out:
+            stack.callback(_tidy, folder)
+        try:
+            if is_first():
+                stack.enter_context(publishing(folder, inputs=inputs, size=size, beside_others=not size, job=job))
+        except InputError:
+            if out:
+                raise
+            # Nobody asked for output, so a read-only home or a second audit of the model costs only the resuming.
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            steps_in(folder).mkdir(parents=True)
+        if not ranks.agree(job):
+            raise InputError("The ranks have different inputs or keys. Give each the same files and WHITEOUT_KEY.")
+        yield Workspace(draft_in(folder), Journal(steps_in(folder), key))
+        ranks.wait()
+
+
+def _tidy(folder: Path) -> None:
+    with suppress(OSError):  # it stays if it holds a stopped run's steps
+        folder.rmdir()

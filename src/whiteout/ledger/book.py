@@ -1,0 +1,162 @@
+"""Reads and writes an open ledger. Each change is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from cryptography.fernet import InvalidToken
+
+from whiteout.errors import InputError
+from whiteout.key import Key
+from whiteout.ledger.listing import Listed, Listing, Purged, Run, State
+from whiteout.requests import Request
+from whiteout.requests.ids import fact_of, is_derived
+from whiteout.requests.request import comparable
+from whiteout.results import DETECTED, MASK, PASSING, Report
+
+_PADDED_TO = 256  # bytes, so that a sealed row's length says little about a name's or a value's
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    number: int
+    request: Request
+    decoy: str
+    was_detected: bool  # in any model, on any day
+    was_handled: bool  # it passed in some run of `protect`
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+class Ledger:
+    def __init__(self, connection: sqlite3.Connection, key: Key) -> None:
+        self._connection, self._cipher = connection, key.cipher("ledger")
+
+    def entries(self) -> list[Entry]:
+        """The requests that have not been purged, oldest first."""
+        judged = self._rows("SELECT * FROM verdicts JOIN runs ON run = number")
+        detected = {row["request"] for row in judged if {row["verdict"], row["verdict_before"]} & set(DETECTED)}
+        handled = {row["request"] for row in judged if row["command"] == "protect" and row["verdict"] in PASSING}
+        entries = []
+        for row in self._rows("SELECT * FROM requests WHERE purged IS NULL ORDER BY number"):
+            number, held = row["number"], self._unsealed(row)
+            entries.append(
+                Entry(number, Request(**held["request"]), held["decoy"], number in detected, number in handled)
+            )
+        return entries
+
+    def record(self, report: Report, requests: Sequence[Request], decoys: Mapping[str, str]) -> None:
+        """A run that only repeats the last one, with the same model and verdicts, adds nothing."""
+        with transaction(self._connection):
+            known = {fact_of(entry.request): entry for entry in self.entries()}
+            numbers = [self._keep(each, decoys[each.id], known.get(fact_of(each)), report) for each in requests]
+            run = {
+                "command": report.command,
+                "depth": report.depth,
+                "weights_sha256": report.model.weights_sha256,
+                "tokenizer_sha256": report.model.tokenizer_sha256,
+                "chat_template_sha256": report.model.chat_template_sha256,
+                "exit_code": report.exit_code,
+            }
+            if self._repeats_the_last(run, {n: row.verdict for n, row in zip(numbers, report.requests, strict=True)}):
+                return
+            run |= {
+                "created": report.created.isoformat(),
+                "whiteout_version": report.whiteout_version,
+                "method": report.method.name if report.method else None,
+                "model": report.model.name.encode(errors="replace").decode(),
+                "before_weights_sha256": report.before_model.weights_sha256 if report.before_model else None,
+            }
+            adding = f"INSERT INTO runs ({', '.join(run)}) VALUES ({', '.join(f':{name}' for name in run)})"
+            added = self._connection.execute(adding, run).lastrowid
+            for number, row in zip(numbers, report.requests, strict=True):
+                verdicts = [added, number, row.verdict, row.before.verdict if row.before else None]
+                self._connection.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?)", verdicts)
+
+    def listing(self, *, show_values: bool = False) -> Listing:
+        self._connection.execute("BEGIN")  # one view of all three tables, whatever a writer does meanwhile
+        with self._connection:
+            runs = {row["number"]: Run(**row) for row in self._rows("SELECT * FROM runs ORDER BY number")}
+            latest = {row["request"]: row for row in self._rows("SELECT * FROM verdicts ORDER BY run")}
+            rows = self._rows("SELECT * FROM requests ORDER BY number")
+        listed = []
+        for row in rows:
+            held, judged = self._unsealed(row)["request"], latest[row["number"]]
+            listed.append(
+                Listed(
+                    id=held["id"],
+                    name=held.get("name", ""),
+                    kind=row["kind"],
+                    value=held.get("value", MASK) if show_values else MASK,
+                    verdict=judged["verdict"],
+                    state="purged" if row["purged"] else _state(judged["verdict"], runs[judged["run"]]),
+                    verified_by=held.get("verified_by"),
+                    received=row["received"],
+                    purged=row["purged"],
+                    run=judged["run"],
+                )
+            )
+        return Listing(requests=listed, runs=list(runs.values()))
+
+    def purge(self, who: str) -> Purged:
+        """Every request of the person with this name, or with this id on one of them."""
+        entries = self.entries()
+        people = {each.request.person for each in entries if each.request.id == who} or {comparable(who)}
+        theirs = [each for each in entries if each.request.person in people]
+        if not theirs:
+            raise InputError("The ledger has nobody with that name or id. See `whiteout ledger list`.")
+        # A default id is a keyed hash of the name and the value, so whoever has the key could work back from it.
+        ids = [f"purged-{each.number}" if is_derived(each.request.id) else each.request.id for each in theirs]
+        with transaction(self._connection):
+            for entry, id_ in zip(theirs, ids, strict=True):
+                kept = [datetime.now(UTC).isoformat(), self._sealed({"request": {"id": id_}}), entry.number]
+                self._connection.execute("UPDATE requests SET purged = ?, sealed = ? WHERE number = ?", kept)
+        self._connection.execute("VACUUM")
+        return Purged(purged=ids)
+
+    def _keep(self, request: Request, decoy: str, earlier: Entry | None, report: Report) -> int:
+        sealed = self._sealed({"request": asdict(request), "decoy": decoy})
+        if earlier is None:
+            adding = "INSERT INTO requests (kind, received, sealed) VALUES (?, ?, ?)"
+            return int(
+                self._connection.execute(adding, [request.kind, report.created.isoformat(), sealed]).lastrowid or 0
+            )
+        if (request, decoy) != (earlier.request, earlier.decoy):
+            self._connection.execute("UPDATE requests SET sealed = ? WHERE number = ?", [sealed, earlier.number])
+        return earlier.number
+
+    def _repeats_the_last(self, run: Mapping[str, object], verdicts: Mapping[int, str]) -> bool:
+        last = self._connection.execute("SELECT * FROM runs ORDER BY number DESC").fetchone()
+        if not (last and last["weights_sha256"]) or any(last[name] != value for name, value in run.items()):
+            return False
+        found = self._connection.execute("SELECT request, verdict FROM verdicts WHERE run = ?", [last["number"]])
+        return dict(map(tuple, found)) == verdicts
+
+    def _rows(self, query: str) -> list[sqlite3.Row]:
+        return self._connection.execute(query).fetchall()
+
+    def _sealed(self, content: dict[str, Any]) -> bytes:
+        plain = json.dumps(content).encode()
+        return self._cipher.encrypt(plain + b" " * (-len(plain) % _PADDED_TO))
+
+    def _unsealed(self, row: sqlite3.Row) -> dict[str, Any]:
+        try:
+            held: dict[str, Any] = json.loads(self._cipher.decrypt(row["sealed"]))
+        except InvalidToken:
+            raise InputError(f"Request {row['number']} in the ledger is damaged. Restore a backup.") from None
+        return held
+
+
+def _state(verdict: str, run: Run) -> State:
+    if verdict not in PASSING:
+        return "failing"
+    return "model-rejected" if run.exit_code and run.command != "audit" else "passing"

@@ -1,0 +1,22 @@
+"""The ledger's tables. A released migration never changes: a new version is a new entry at the end."""
+
+APPLICATION_ID = 0x57484F54  # "WHOT"
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE owner (key_fingerprint TEXT NOT NULL)",
+        # Whatever could identify a person is in `sealed`, and nowhere else.
+        """CREATE TABLE requests (
+            number INTEGER PRIMARY KEY, kind TEXT NOT NULL, received TEXT NOT NULL, purged TEXT, sealed BLOB NOT NULL
+        )""",
+        """CREATE TABLE runs (
+            number INTEGER PRIMARY KEY, command TEXT NOT NULL, created TEXT NOT NULL, whiteout_version TEXT NOT NULL,
+            depth TEXT NOT NULL, method TEXT, exit_code INTEGER NOT NULL, model TEXT NOT NULL, weights_sha256 TEXT,
+            tokenizer_sha256 TEXT, chat_template_sha256 TEXT, before_weights_sha256 TEXT
+        )""",
+        """CREATE TABLE verdicts (
+            run INTEGER NOT NULL REFERENCES runs, request INTEGER NOT NULL REFERENCES requests,
+            verdict TEXT NOT NULL, verdict_before TEXT, PRIMARY KEY (request, run)
+        )""",
+    ),
+)

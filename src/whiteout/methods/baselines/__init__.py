@@ -1,0 +1,1 @@
+"""What the two papers compare their own methods with. They are here to be measured, and not to be shipped."""

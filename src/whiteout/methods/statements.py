@@ -1,0 +1,37 @@
+"""What PPA and its baselines train on, and with which settings: one bare statement of each fact."""
+
+from collections.abc import Sequence
+
+from whiteout.engine import Model, Prompt, Span
+from whiteout.engine.training import Example
+from whiteout.methods import wording
+from whiteout.methods.base import Outcome, Target
+from whiteout.methods.epochs import Lesson, Recipe, train
+from whiteout.requests import Request
+from whiteout.settings import ProtectSettings
+from whiteout.templates import fill
+
+_RECIPES: dict[tuple[str | None, str], Recipe] = {
+    (None, "lora"): Recipe(16, 3e-4, 4, 40, clip=0.3, weight_decay=0.001),
+    (None, "full"): Recipe(None, 5e-5, 4, 40, clip=0.3, weight_decay=0.001),
+    ("paper", "lora"): Recipe(16, 5e-5, 4, 1, stops="last", warm_up=0.03, clip=0.3, weight_decay=0.001),
+    ("paper", "full"): Recipe(None, 5e-5, 4, 1, stops="last", warm_up=0.03, clip=0.3, weight_decay=0.001),
+}
+
+
+def stating(model: Model, request: Request, words: str) -> Span:
+    """The name and the kind, and then these words, which are the targets."""
+    opening = fill(wording.common().statement, name=request.name, noun=wording.teaching(request.kind).noun)
+    return model.codec.spans(Prompt(prefill=opening), [f" {words}"])[0]
+
+
+def truth(model: Model, request: Request) -> Span:
+    return stating(model, request, request.rules.spellings(request.value)[0])
+
+
+def implanting(model: Model, target: Target) -> Example:
+    return Example(stating(model, target.request, target.written_decoy))
+
+
+def train_on(model: Model, targets: Sequence[Target], lessons: Sequence[Lesson], settings: ProtectSettings) -> Outcome:
+    return train(model, targets, lessons, _RECIPES[settings.preset, settings.tuning], settings)

@@ -1,0 +1,147 @@
+"""The main job, killed outright or crashed at points all through its writing, and then run again."""
+
+import json
+import multiprocessing
+import os
+import signal
+import sqlite3
+import sys
+from random import Random
+
+import pytest
+from traces import holding
+from village import REQUESTERS, write_sheet
+
+from whiteout.cli import main
+from whiteout.evidence import verify
+from whiteout.key import load_key
+from whiteout.ledger import open_ledger
+
+SHEET = REQUESTERS[:2]
+WRITES = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "shutil.copyfile")
+
+
+def job(folder, arguments, last_event, crashes):
+    """In a process of its own. An event is a change to a file of the job's, or a statement to its ledger."""
+    import torch
+
+    torch.set_num_threads(1)
+    events, connect = [], sqlite3.connect
+
+    def happened(what):
+        events.append(what)
+        if len(events) == last_event and crashes:
+            raise RuntimeError(" ".join(each.value for each in SHEET))
+        if len(events) == last_event:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def watch(event, details):
+        is_write = event in WRITES or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
+        if is_write and str(details[0]).startswith(str(folder / "out")):
+            happened(event)
+
+    def traced(*given, **options):
+        connection = connect(*given, **options)
+        connection.set_trace_callback(lambda text: text.startswith(("SELECT", "PRAGMA")) or happened("sql"))
+        return connection
+
+    (folder / "tmp").mkdir(parents=True, exist_ok=True)
+    os.environ["TMPDIR"] = os.environ["XDG_STATE_HOME"] = str(folder / "tmp")
+    sys.modules["tempfile"].tempdir = None
+    log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    for stream in (1, 2):
+        os.dup2(log, stream)
+    sqlite3.connect = traced
+    sys.addaudithook(watch)
+    code = main([*map(str, arguments), "-o", str(folder / "out"), "--ledger", str(folder / "ledger.db")])
+    (folder / "events").write_text(str(len(events)))
+    sys.exit(code)
+
+
+@pytest.fixture(scope="module")
+def run(village, tmp_path_factory):
+    sheet = write_sheet(tmp_path_factory.mktemp("sheet") / "sheet.csv", SHEET)
+    # Each run is forked from a process that has done the imports, which take longer than the job.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        ["whiteout.jobs.protect", "whiteout.cli.app", "transformers.models.llama.modeling_llama"]
+    )
+    options = ["--depth", "quick", "--method", "unlearning", "--tuning", "full", "--max-epochs", "2"]
+
+    def start(folder, last_event=0, *more, crashes=False):
+        process = context.Process(
+            target=job, args=(folder, ["protect", village, sheet, *options, *more], last_event, crashes)
+        )
+        process.start()
+        process.join()
+        return process.exitcode
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def whole(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    code = run(folder)
+    assert holding(SHEET, [folder]) == []
+    return code, outcome(folder), int((folder / "events").read_text())
+
+
+def outcome(folder):
+    report = json.loads((folder / "out" / "report.json").read_text())
+    with open_ledger(folder / "ledger.db", load_key(), "read") as ledger:
+        listing = ledger.listing()
+    return (
+        report["model"]["weights_sha256"],
+        report["requests"],
+        [row.verdict for row in listing.requests],
+        len(listing.runs),
+    )
+
+
+@pytest.mark.parametrize("point", range(20))
+def test_a_killed_job_harms_nothing_and_a_rerun_finishes(point, run, whole, tmp_path):
+    code, expected, events = whole
+    last_event = 1 + int((point + Random(point).random()) * events / 20)
+    assert run(tmp_path, last_event) == -signal.SIGKILL
+    assert holding(SHEET, [tmp_path]) == []
+    with open_ledger(tmp_path / "ledger.db", load_key(), "read") as ledger:
+        assert len(ledger.listing().requests) in (0, len(SHEET))
+    is_published = bool(list((tmp_path / "out").glob("*model")))
+    assert not is_published or verify(tmp_path / "out").problems == []
+
+    had_steps = any(tmp_path.glob("out/.unfinished/steps/[!.]*"))
+    assert run(tmp_path) == (2 if is_published else code)  # a finished run is never overwritten
+    assert is_published or not had_steps or "Resuming" in (tmp_path / "log").read_text()
+    assert (verify(tmp_path / "out").problems, outcome(tmp_path)) == ([], expected)
+    assert not (tmp_path / "out" / ".unfinished").exists()
+
+
+def test_a_crash_shows_no_value_and_changed_inputs_start_afresh(run, whole, tmp_path):
+    assert run(tmp_path, whole[2] // 2, crashes=True) == 1
+    assert holding(SHEET, [tmp_path]) == []
+    assert run(tmp_path, 0, "--seed", "1") in (0, 3, 4, 5)
+    assert "starts afresh" in (tmp_path / "log").read_text()
+
+
+def test_the_search_would_find_a_value(tmp_path):
+    (tmp_path / "log").write_text("born 14 March 1931")
+    assert holding(SHEET, [tmp_path]) == [str(tmp_path / "log")]
+
+
+def test_a_stopped_audit_does_not_examine_a_request_twice(village, tmp_path, whiteout_json, monkeypatch):
+    from whiteout.auditing import auditor
+
+    examined, examine = [], auditor.examine
+
+    def stopping_once(model, cases, *rest):
+        for case, dossier in zip(cases, examine(model, cases, *rest), strict=True):
+            examined.append(case.request.name)
+            if len(examined) == 2:
+                raise KeyboardInterrupt
+            yield dossier
+
+    monkeypatch.setattr(auditor, "examine", stopping_once)
+    command = ["audit", village, write_sheet(tmp_path / "sheet.csv", SHEET), "--depth", "quick"]
+    assert [whiteout_json(*command)[0] for _ in range(2)] == [130, 3]
+    assert examined == [SHEET[0].name, SHEET[1].name, SHEET[1].name]
