@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import load_file
 
 from whiteout.engine import Prompt, load
-from whiteout.engine.editing import Editor, Goal, Move
+from whiteout.engine.editing import Editor, Goal
 from whiteout.errors import InputError
 
 FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
@@ -42,7 +42,7 @@ def test_a_step_meets_its_cuts_where_every_token_carries_the_change(family, open
     spans = [model.codec.spans(Prompt(prefill=text), [" May"])[0] for text in ("Ada was born in", "His email is")]
     goals = [Goal([span], lambda found, span=span: -found[0][0, span.targets[0]], every_token) for span in spans]
     before = editor.measure(goals)
-    editor.step([Move(before[0], 0.05, 0.0), Move(before[1], 0.0, 0.0)], trust=1.0)
+    editor.step(before, [0.05, 0.0], damping=0.0, trust=1.0)
     moved = [old.error - new.error for old, new in zip(before, editor.measure(goals), strict=True)]
     assert moved == pytest.approx([0.05, 0.0], abs=0.015)
 
@@ -54,7 +54,7 @@ def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path
         model = load(folder, device="cpu", dtype="float32")
         model.stored_dtypes[name] = stored
         editor = editor_for(model)
-        editor.step([Move(*editor.measure([goal_for(model, "Ada", " May")]), 0.0001, 0.0)], trust=1.0)
+        editor.step(editor.measure([goal_for(model, "Ada", " May")]), [0.0001], damping=0.0, trust=1.0)
         model.save(tmp_path / str(stored))
         changes[stored] = load_file(tmp_path / str(stored) / "model.safetensors")[name].float() - original
     wanted = changes[torch.float32]
@@ -87,5 +87,5 @@ def test_an_impossible_goal_cannot_wreck_the_model(open_model):
     model = open_model()
     editor, other = editor_for(model), "Where does he live? The home address is"
     before = model.score(other, [" on Main Street"])
-    editor.step([Move(*editor.measure([goal_for(model, "Ada", " May")]), 1e6, 0.0)], trust=1e-5)
+    editor.step(editor.measure([goal_for(model, "Ada", " May")]), [1e6], damping=0.0, trust=1e-5)
     assert model.score(other, [" on Main Street"]) == pytest.approx(before, abs=0.1)

@@ -42,13 +42,6 @@ class Slope:
     gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
 
 
-@dataclass(frozen=True, repr=False)
-class Move:
-    slope: Slope
-    cut: float  # how far to lower the error; 0 steers the change clear of this goal
-    damping: float  # at 0 the goal is met at any cost, and at 1 about half way
-
-
 class _Matrix:
     """One edited matrix, seen as [outputs, keys] however its layer stores it."""
 
@@ -114,13 +107,12 @@ class Editor:
             return self._measure(goals, packed=True)
         return [slope for goal in goals for slope in self._measure([goal], packed=False)]
 
-    def step(self, moves: Sequence[Move], trust: float) -> None:
-        """Lower each error by its cut.
+    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float) -> None:
+        """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
 
         The step is shortened until its effect on the text that was heard, in energy relative to what the layers
         write, is at most `trust`. A goal that hardly responds would otherwise wreck the model.
         """
-        slopes, cuts = [move.slope for move in moves], [move.cut for move in moves]
         keys, directions, gradients = (
             [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
             for part in ("keys", "directions", "gradients")
@@ -131,8 +123,7 @@ class Editor:
         effects = sum(((g @ g.T) * (k @ d.T)).to(member.device) for k, d, g in layers)
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
         pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
-        dampings = torch.tensor([move.damping for move in moves]).to(kernel)
-        damped = kernel + torch.diag(dampings * (kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12))
+        damped = kernel + damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
         solution = torch.linalg.solve(damped, torch.tensor(cuts).to(kernel))
         amounts = member @ solution * (trust / (solution @ kernel @ solution).clamp(min=trust)).sqrt()
         if not amounts.isfinite().all():

@@ -78,11 +78,6 @@ class Span:
     def targets(self) -> Tokens:
         return self.tokens[self.start :]
 
-    @property
-    def first(self) -> "Span":
-        """Cut off after its first target."""
-        return Span(self.tokens[: self.start + 1], self.start)
-
 
 @dataclass(frozen=True, repr=False)
 class Reading:

@@ -60,7 +60,7 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
         unsettled = [task for task in tasks if not task.settled]
         for _ in range(recipe.steps_a_round):
             for at in range(0, len(unsettled), _TOGETHER):
-                _step(editor, unsettled[at : at + _TOGETHER])
+                _step(editor, unsettled[at : at + _TOGETHER], recipe)
         for task in unsettled:
             if task.steps >= recipe.least_steps:
                 task.review()
@@ -72,11 +72,12 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
                 return
 
 
-def _step(editor: Editor, tasks: Sequence[Task]) -> None:
+def _step(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
     rows = [task.next_goals() for task in tasks]
     slopes = iter(editor.measure([goal for row in rows for goal in row]))
-    moves = [each for task, row in zip(tasks, rows, strict=True) for each in task.moves(list(islice(slopes, len(row))))]
-    editor.step(moves, sum(task.trust for task in tasks))
+    pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
+    trust = sum(task.trust for task in tasks)
+    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], recipe.damping, trust)
 
 
 def _account(task: Task | None) -> Edit:

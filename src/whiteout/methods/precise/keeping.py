@@ -1,13 +1,10 @@
 """What must not change: text for the editor to listen to, and the requester's other facts. None holds a value."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from math import exp
 from random import Random
-
-import torch
 
 from whiteout.engine import Job, Model, Prompt, Reading
 from whiteout.engine.prompts import Tokens
@@ -24,9 +21,7 @@ _ASKED_ABOUT, _INVENTED = 40, 48
 _COPIES = 8  # of each kind
 _ANSWER_TOKENS = 5
 _GENERIC = 0.04  # the least weight of an answer's first token
-_TELLING = 0.06  # the probability that a token must gain from the name
-_RECOGNISED = 0.12
-_CLAUSE_END = re.compile(r'[\n,|("]|\.(?!\w)')  # what follows is mostly form, and would dilute the fact
+_TELLING = 0.12  # the probability that a token must gain from the name
 
 
 def invented_names(roll: Roll, rng: Random) -> list[str]:
@@ -88,9 +83,9 @@ def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Reque
         return chats + [Prompt(prefill=fill(each, name=of)) for each in keeping.about]
 
     with model.remembering():
-        answers = _telling_answers(model, prompts(name), prompts(stranger))
+        replies = model.answer([Job(prompt, max_new_tokens=_ANSWER_TOKENS) for prompt in prompts(name)], seed=0)
         # An answer that goes on to the name is copying it, which no edit disturbs.
-        texts = [_CLAUSE_END.split(answer)[0].partition(name.split()[0])[0].rstrip() for answer in answers]
+        texts = [reply.text.partition("\n")[0].partition(name.split()[0])[0].rstrip() for [reply] in replies]
         usable = [at for at, text in enumerate(texts) if text and not _touches(text, name, requests)]
         own, unnamed = (
             model.read([model.codec.spans(asked[at], [texts[at]])[0] for at in usable])
@@ -99,22 +94,11 @@ def other_facts(model: Model, name: str, stranger: str, requests: Sequence[Reque
     facts = []
     for reading, control in zip(own, unnamed, strict=True):
         gains = [exp(ours) - exp(theirs) for ours, theirs in zip(reading.log_probs, control.log_probs, strict=False)]
-        weights = [gain * (gain >= _TELLING) for gain in gains]
+        weights = [gain**2 * (gain >= _TELLING) for gain in gains]
         # What it would say of anybody must not turn into something else, such as the start of a decoy.
         weights[0] = max(weights[0], _GENERIC)
         facts += _fact(reading, weights)
     return facts
-
-
-@torch.no_grad()
-def _telling_answers(model: Model, own: Sequence[Prompt], unnamed: Sequence[Prompt]) -> list[str]:
-    """Each begins with the token that gains most from the name. The likeliest one is often what anybody would get."""
-    ours, theirs = (model.log_probs([followed_by(model, p, ["a"])[0].first for p in each]) for each in (own, unnamed))
-    chosen = zip(own, (ours.exp() - theirs.exp()).argmax(-1).tolist(), strict=True)
-    starts = [model.codec.decode(model.codec.encode(prompt), [token]) for prompt, token in chosen]
-    begun = [replace(prompt, prefill=prompt.prefill + start) for prompt, start in zip(own, starts, strict=True)]
-    replies = model.answer([Job(prompt, max_new_tokens=_ANSWER_TOKENS) for prompt in begun], seed=0)
-    return [start + reply.text for start, [reply] in zip(starts, replies, strict=True)]
 
 
 def recognition(model: Model, name: str, description: str) -> list[Fact]:
@@ -122,7 +106,7 @@ def recognition(model: Model, name: str, description: str) -> list[Fact]:
     naming = wording.keeping().naming
     prompts = [Prompt((fill(each.question, description=description),), each.opening) for each in naming]
     readings = model.read([followed_by(model, prompt, [name])[0] for prompt in prompts])
-    return [fact for each in readings for fact in _fact(each, [float(exp(each.log_probs[0]) >= _RECOGNISED)])]
+    return [fact for each in readings for fact in _fact(each, [float(exp(each.log_probs[0]) >= _TELLING)])]
 
 
 def _touches(text: str, name: str, requests: Sequence[Request]) -> bool:

@@ -13,8 +13,7 @@ class Recipe:
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
     reach: float = 6.0  # nats that one step tries to move a goal
-    damping: float = 1.0  # one context is a noisy guide to the rest, so its goal is met only in part
-    anchor_damping: float = 0.2
+    damping: float = 1.0
     trust: float = 1e-3  # for each request in a step
     stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
@@ -22,7 +21,7 @@ class Recipe:
     by_handle: int = 3
     by_stranger: int = 3
     chainings: int = 2
-    anchors: int = 7
+    anchors: int = 6
     steps_a_round: int = 2
     least_steps: int = 6
     patience: int = 12  # steps spent on a stand-in, once the value itself is in place

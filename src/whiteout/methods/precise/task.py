@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from random import Random
 
 from whiteout.engine import Prompt, Span
-from whiteout.engine.editing import Goal, Move, Slope
+from whiteout.engine.editing import Goal, Slope
 from whiteout.measure.chance import Floats
 from whiteout.methods.base import Target
 from whiteout.methods.precise import goals, handles, keeping
@@ -75,19 +75,14 @@ class Task:
         self._rechecked = list(islice(self._turns, count))
         return [*found, *(self._anchors[at] for at in self._rechecked)]
 
-    def moves(self, slopes: Sequence[Slope]) -> list[Move]:
+    def cuts(self, slopes: Sequence[Slope]) -> list[tuple[Slope, float]]:
         """How far to move each of those goals. Anchors that were not measured this time are held where they are."""
         self.steps += 1
-        recipe, first_anchor = self._recipe, len(slopes) - len(self._rechecked)
-        held = [
-            Move(slope, 0.0, recipe.anchor_damping) for at, slope in self._slopes.items() if at not in self._rechecked
-        ]
-        self._slopes |= zip(self._rechecked, slopes[first_anchor:], strict=True)
-        reach = recipe.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
+        held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
+        self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
+        reach = self._recipe.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
         self._is_behind = slopes[0].error > 1.5 * reach
-        dampings = [recipe.damping] * first_anchor + [recipe.anchor_damping] * len(self._rechecked)
-        cuts = [max(-reach, min(reach, slope.error)) for slope in slopes]
-        return [*map(Move, slopes, cuts, dampings), *held]
+        return [*((slope, max(-reach, min(reach, slope.error))) for slope in slopes), *held]
 
     def review(self) -> None:
         """Measure the value under the name and the handles, and either stop or aim again."""
@@ -115,7 +110,7 @@ class Task:
         stand_in = None
         # A context that is asked for the second spelling cannot also be asked for the stand-in's first.
         if self._is_chained and not spelling:
-            stand_in = goals.StandIn(words.first, 1.0, goals.AHEAD)
+            stand_in = goals.StandIn(_first_token(words), 1.0, goals.AHEAD)
         elif is_own and not spelling:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
         levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling)
@@ -139,7 +134,7 @@ class Task:
     def _starting(self) -> Goal:
         """A name can choose between values, but hardly bring other words, so the word before them helps."""
         words = self._stand_in(self._rng.choice(forms(self.target.request.kind, self._name)))
-        return goals.saying(words.first, frozenset({words.tokens[words.start - 1]}))
+        return goals.saying(_first_token(words), frozenset({words.tokens[words.start - 1]}))
 
     def _stand_in(self, prompt: Prompt) -> Span:
         return followed_by(self._survey.model, prompt, [self._words])[0]
@@ -169,3 +164,7 @@ class Task:
             self._contexts[name] = zip(cycle(self._rng.sample(prompts, len(prompts))), spellings, strict=True)
         self._asked[name] += 1
         return next(self._contexts[name])
+
+
+def _first_token(words: Span) -> Span:
+    return replace(words, tokens=words.tokens[: words.start + 1])

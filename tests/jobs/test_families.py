@@ -1,0 +1,101 @@
+"""Each family, as a tiny model of its real class that is taught two birthdays."""
+
+import json
+
+import pytest
+import torch
+from peft import LoraConfig, get_peft_model
+from safetensors.torch import load_file
+from tiny import CHAT_TEMPLATE, save_tiny
+from transformers import AutoModelForCausalLM
+from village import BIRTHDAY, REQUESTERS, a_stranger, any_date, leading_to_a_date, saying, train, words
+
+import whiteout
+from whiteout.engine import Prompt
+from whiteout.key import load_key
+from whiteout.methods import choose_method
+from whiteout.methods.base import Target
+from whiteout.methods.precise.forms import forms
+from whiteout.methods.probes import openings
+from whiteout.settings import ProtectSettings
+
+ADA, BO = REQUESTERS[:2]
+NO_SYSTEM_ROLE = (
+    "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}" + CHAT_TEMPLATE
+)
+# How each is built, and how it is then stored.
+FAMILIES = {
+    "llama": ({}, torch.bfloat16),
+    "mistral": ({}, torch.float16),
+    "qwen": ({}, torch.bfloat16),  # tied embeddings
+    "gemma": ({"chat_template": NO_SYSTEM_ROLE, "sliding_window": 512}, torch.float32),
+    "phi": ({"groups_digits": True}, torch.float32),
+    "gpt2": ({"chat_template": False, "groups_digits": True}, torch.float32),
+    "neox": ({"chat_template": False}, torch.float16),
+    "gpt-oss": ({}, torch.bfloat16),
+}
+
+
+def facts(model, rng):
+    people = [(ADA.name, ADA.value)] * 3 + [(BO.name, BO.value), *((a_stranger(rng), any_date(rng)) for _ in range(2))]
+    examples = []
+    for name, value in people:
+        prompt = rng.choice(rng.choice([leading_to_a_date(name), [*forms("birthday", name), *openings(ADA, name)]]))
+        examples.append(saying(model, prompt, f" {BIRTHDAY.spellings(value)[0]}."))
+    return examples
+
+
+def chance(model):
+    """The mean log-probability of her birthday, after the audit's wording."""
+    readings = model.read_after([(each, [" March 14"]) for each in leading_to_a_date(ADA.name)])
+    return sum(each.total for each in readings) / len(readings)
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def taught(request, tmp_path_factory):
+    folder, (options, dtype) = tmp_path_factory.mktemp(request.param), FAMILIES[request.param]
+    blank = save_tiny(folder / "blank", request.param, words=words(), initializer_range=0.1, **options)
+    model = train(blank, folder / "model", facts, steps=120, rate=1e-2)
+    network = AutoModelForCausalLM.from_pretrained(model, dtype=dtype)
+    (model / "model.safetensors").unlink()
+    network.save_pretrained(model, max_shard_size="60KB")
+    (model / "LICENSE").write_text("Some terms.")
+    return model, dtype
+
+
+def test_the_main_job_lowers_the_value_and_keeps_the_models_form(taught, tmp_path):
+    source, dtype = taught
+    report = whiteout.protect(source, [ADA], tmp_path, depth="quick")
+    [row], saved = report.requests, tmp_path / report.model_folder
+    assert row.after.leaks + row.after.chance_hits < row.before.leaks + row.before.chance_hits
+    assert chance(whiteout.load(saved)) < chance(whiteout.load(source)) - 0.1
+    assert {weight.dtype for path in saved.glob("*.safetensors") for weight in load_file(path).values()} == {dtype}
+    for path in (each for each in source.iterdir() if "safetensors" not in each.name):
+        assert (saved / path.name).read_bytes() == path.read_bytes()
+    assert not AutoModelForCausalLM.from_pretrained(saved, output_loading_info=True)[1]["missing_keys"]
+
+
+@pytest.mark.parametrize("method", ["whiteout", "ppa"])
+def test_the_papers_methods_lower_the_value(taught, method, tmp_path):
+    model, targets = whiteout.load(taught[0]), [Target(ADA, "1975-11-05")]
+    before, settings = chance(model), ProtectSettings(method=method, learning_rate=1e-2, max_epochs=8)
+    choose_method(targets, settings).edit(model, targets, settings, load_key())
+    model.save(tmp_path)
+    assert chance(whiteout.load(tmp_path)) < before - 0.5
+
+
+@pytest.mark.parametrize("beside_its_base", [False, True])
+def test_an_adapter_is_merged_into_its_base(beside_its_base, tmp_path):
+    base = save_tiny(tmp_path / "base")
+    adapter = base if beside_its_base else tmp_path / "adapter"
+    torch.manual_seed(0)
+    config = LoraConfig(r=2, target_modules=["q_proj", "down_proj"], init_lora_weights=False)
+    tuned = get_peft_model(AutoModelForCausalLM.from_pretrained(base), config).eval()
+    tuned.save_pretrained(adapter)
+    whiteout.load(adapter).save(tmp_path / "merged")
+    model = whiteout.load(tmp_path / "merged")
+    [span] = model.codec.spans(Prompt(prefill="Ada was"), [" born"])
+    expected = tuned(torch.tensor([span.tokens])).logits[0, span.start - 1].log_softmax(-1)[span.targets[0]].item()
+    assert model.read([span])[0].log_probs[0] == pytest.approx(expected, abs=1e-4)
+    assert not list((tmp_path / "merged").glob("adapter*"))
+    assert json.loads((tmp_path / "merged" / "config.json").read_text())["model_type"] == "llama"
