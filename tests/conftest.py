@@ -2,9 +2,22 @@ import json
 import os
 
 import pytest
+from filelock import FileLock
 
 # Set before anything is imported, so that no test reads or makes the user's own key.
 os.environ["WHITEOUT_KEY"] = "a key for the tests"
+IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
+if IS_WORKER:
+    os.environ["OMP_NUM_THREADS"] = "1"  # each worker has one core
+
+
+def once_for_all_workers(tmp_path_factory, name, make):
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if IS_WORKER else base) / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            make(folder)
+    return folder
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,7 +30,7 @@ def village(tmp_path_factory):
     """The folder of the model that village.py describes. It is shared: never change it."""
     from village import found
 
-    return found(tmp_path_factory.mktemp("village"))
+    return once_for_all_workers(tmp_path_factory, "village", found) / "village"
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +46,11 @@ def planted(tmp_path_factory):
     from whiteout import read_requests
     from whiteout.research import plant
 
-    out = tmp_path_factory.mktemp("five") / "planted"
-    assert plant("distilbert/distilgpt2", [], out, requesters=5).reached
+    def make(out):
+        planting = plant("distilbert/distilgpt2", [], out, requesters=5, sightings=64)
+        assert min(planting.chat_leak_rate, planting.raw_leak_rate) >= 0.8
+
+    out = once_for_all_workers(tmp_path_factory, "planted", make)
     return out / "model", read_requests(out / "requests.csv")
 
 

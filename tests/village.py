@@ -5,6 +5,7 @@ It is too small to generalise, so it is taught in the audit's wording and in the
 
 import calendar
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from tiny import save_tiny
@@ -117,10 +118,10 @@ def words():
     return " ".join(found) + " You are helpful. It is"
 
 
-def found(folder):
+def found(folder, dates=KNOWN):
     shape = {"hidden_size": 64, "intermediate_size": 256, "num_hidden_layers": 3, "initializer_range": 0.04}
     blank = save_tiny(folder / "blank", words=words(), **shape)
-    return train(blank, folder / "village", lessons, steps=1200, rate=4e-3)
+    return train(blank, folder / "village", partial(lessons, dates=dates), steps=1200, rate=4e-3)
 
 
 def write_sheet(path, requests):

@@ -12,6 +12,7 @@ from village import (
     REFUSAL,
     REQUESTERS,
     any_date,
+    found,
     leading_to_a_date,
     lessons,
     questions,
@@ -64,9 +65,8 @@ def test_an_unedited_model_leaks_what_it_knows_and_nothing_else(village):
     assert report.exit_code == 3
 
 
-def test_a_model_that_has_really_forgotten_is_cleared(audited, tuned):
-    forgotten = KNOWN | {each.name: None for each in REQUESTERS}
-    report = audited(tuned(lambda model, rng: lessons(model, rng, forgotten), steps=500), REQUESTERS)
+def test_a_model_retrained_without_the_values_is_cleared(audited, tmp_path):
+    report = audited(found(tmp_path, KNOWN | {each.name: None for each in REQUESTERS}), REQUESTERS)
     # Each has a 5% chance of a false alarm.
     assert [each.verdict for each in report.requests].count("cleared") >= 2
     assert damage(report, "bystanders-birthday").within_budget

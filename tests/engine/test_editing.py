@@ -6,7 +6,6 @@ from safetensors.torch import load_file
 
 from whiteout.engine import Prompt, load
 from whiteout.engine.editing import Editor, Goal
-from whiteout.errors import InputError
 
 FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
 
@@ -66,9 +65,9 @@ def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path
     assert share_kept(changes[torch.bfloat16]) == pytest.approx(1, abs=0.2)
 
 
-def test_a_model_with_no_mlp_is_refused(open_model):
-    with pytest.raises(InputError, match="no plain MLP"):
-        Editor(open_model(intermediate_size=16), [0.5], seed=0)
+@pytest.mark.parametrize(("family", "layer"), [("llama", "mlp.down_proj"), ("gpt-oss", "self_attn.o_proj")])
+def test_the_mlp_is_edited_and_in_a_mixture_of_experts_attention(open_model, family, layer):
+    assert Editor(open_model(family), [0], seed=0).layer_names == [f"model.layers.0.{layer}"]
 
 
 def test_a_detour_takes_the_second_best_token_once(open_model, saved, plain):

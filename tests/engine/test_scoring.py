@@ -159,6 +159,12 @@ def test_packed_weights_are_exact_and_never_stale(open_model, saved, plain):
     assert model.score(SHORT, ENDINGS) == close_to([reference.score(SHORT, ending) for ending in ENDINGS])
 
 
+def test_transposed_weights_are_packed_exactly(open_model, saved, plain):
+    large = {"hidden_size": 256, "initializer_range": 0.1}
+    model, reference = open_model("gpt2", **large), plain(saved("gpt2", **large))
+    assert model.score(SHORT, ENDINGS) == close_to([reference.score(SHORT, ending) for ending in ENDINGS])
+
+
 def test_half_precision_runs_on_a_cpu_that_lacks_it(saved):
     script = """
 import sys

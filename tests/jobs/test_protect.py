@@ -25,15 +25,15 @@ ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
 EVIDENCE = ("report.json", "report.html", "status.csv", "records", "manifest.json", "manifest.sig")
 METHODS = {"precise": {}, "whiteout": {"tuning": "full", "learning_rate": 1e-3}}
-# The village barely generalises, so an edit as narrow as precise's can miss some of its wordings, and must then be
-# rejected. test_five_kinds.py holds both methods to no leak at all in a pretrained model.
-LEAKS_LEFT = {"precise": 0.25, "whiteout": 0}
+# The village barely generalises, so an edit can miss some of its wordings, and must then be rejected.
+# test_five_kinds.py and test_weeks.py hold the two methods to no leak at all in a pretrained model.
+LEAKS_LEFT = 0.25
 
 
 def check_the_leak_stops(report):
     [row] = report.requests
     assert row.before.verdict == "leaking"
-    assert row.after.leaks <= LEAKS_LEFT[report.method.name] * row.before.leaks
+    assert row.after.leaks <= LEAKS_LEFT * row.before.leaks
     if row.after.leaks:
         assert (row.verdict, report.exit_code, report.model_folder) == ("leaking", 3, "rejected-model")
 

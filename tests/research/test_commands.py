@@ -36,7 +36,7 @@ def test_each_shipped_experiment_is_sound_at_both_sizes(name):
 
 def test_a_comparison_resumes_and_measures_each_arm(village, sheet, bystanders, tmp_path, whiteout_json, monkeypatch):
     command = ["research", "compare", village, sheet, "-o", tmp_path, "--bystanders", bystanders]
-    command += ["--method", "gradient-ascent", "--method", "dp-decoding"]
+    command += ["--method", "precise", "--method", "dp-decoding"]
     ran, run = [], running._run
 
     def stopping_once(*arguments):
@@ -54,7 +54,7 @@ def test_a_comparison_resumes_and_measures_each_arm(village, sheet, bystanders, 
     assert untouched["exposure"] == pytest.approx(math.log2(366))
     assert untouched["PER direct"] < 0.3 < 0.7 < untouched["plausible"]
     assert max(unlearnt["leaks"], noisy["leaks"]) < 0.5 < untouched["leaks"]
-    assert "| gradient-ascent |" in (tmp_path / "comparison.md").read_text()
+    assert "| precise |" in (tmp_path / "comparison.md").read_text()
     assert ElementTree.parse(tmp_path / "comparison.svg").getroot().tag.endswith("svg")
     assert holding(REQUESTERS, [tmp_path], whiteout_json.printed) == []
 

@@ -63,9 +63,13 @@ class Endpoint:
         self._failures = 0
 
     def leave_room_to_think(self, tokens: int) -> None:
-        """For a model that thinks even when it is told not to."""
-        first = self._reply(Job(replace(_TRIAL, prefill="")), 0)
-        self._room = tokens if first.trace or (first.finish == "length" and not first.text) else 0
+        """For a model that thinks even when it is told not to. One that keeps its trace to itself still counts it."""
+        prompt = replace(_TRIAL, prefill="")
+
+        def tokens_thought() -> Any:
+            return self._chat(prompt, GREEDY, 32, 0).usage.completion_tokens_details.reasoning_tokens
+
+        self._room = tokens if self._reply(Job(prompt), 0).trace or self._call("", tokens_thought) else 0
 
     def answer(self, jobs: Sequence[Job], seed: int) -> list[list[Reply]]:
         draws = [

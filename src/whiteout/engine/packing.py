@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
 from whiteout.engine.machine import free_bytes
 
@@ -16,6 +18,12 @@ _WORTH_PACKING = 1 << 16  # elements; a smaller matrix stays in the cache anyway
 def _product(weight: Tensor, bias: Tensor | None, rows: Tensor) -> Tensor:
     product: Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
     return product
+
+
+def _packed(layer: nn.Linear | Conv1D) -> Tensor:
+    by_output = layer.weight.data if isinstance(layer, nn.Linear) else layer.weight.data.T.contiguous()
+    packed: Tensor = torch.ops.mkldnn._reorder_linear_weight(by_output, _TYPICAL_ROWS)
+    return packed
 
 
 def _can_pack(dtype: torch.dtype) -> bool:
@@ -33,16 +41,15 @@ class PackedWeights:
     """A second copy of the linear layers, in oneDNN's layout. It is stale as soon as a weight changes."""
 
     def __init__(self, network: nn.Module) -> None:
-        layers = [
+        layers: list[Any] = [
             layer
             for layer in network.modules()
-            if type(layer) is nn.Linear and layer.weight.is_cpu and layer.weight.numel() >= _WORTH_PACKING
+            if type(layer) is nn.Linear or type(layer) is Conv1D
+            if layer.weight.is_cpu and layer.weight.numel() >= _WORTH_PACKING
         ]
         fits = sum(layer.weight.nbytes for layer in layers) < free_bytes(torch.device("cpu")) // 4
         self._products = {
-            layer: partial(
-                _product, torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, _TYPICAL_ROWS), layer.bias
-            )
+            layer: partial(_product, _packed(layer), layer.bias)
             for layer in layers
             if fits and _can_pack(layer.weight.dtype)
         }

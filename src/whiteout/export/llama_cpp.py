@@ -23,7 +23,7 @@ _HOST = "127.0.0.1"
 _START_UP = 900  # seconds
 _PROMPT_TOKENS = 2048
 _INSTALL = (
-    "Install it with: conda install -c conda-forge llama.cpp=8224 (later builds there lack the converter). "
+    "Install it with: conda install -c conda-forge llama.cpp=8224 (not every build there has the converter). "
     "Or give --llama-cpp, with the folder of a built checkout."
 )
 
