@@ -94,7 +94,7 @@ def training(model, peer):
         request = Request(name=f"{first} {last}", kind="birthday", value="1900-01-01")
         samples += from_templates(Target(request, KINDS["birthday"].decoy(rng, request.name, None)))[:10]
     rng.shuffle(samples)
-    examples = [Example(sample.span(model)) for sample in samples]
+    examples = [Example(span) for sample in samples for span in sample.spans(model)]
     rows = [
         {
             "input_ids": list(example.span.tokens),

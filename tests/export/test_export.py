@@ -55,7 +55,10 @@ def test_an_export_that_leaks_is_rejected(planted, tmp_path, whiteout_json):
     phone = [each for each in requests if each.kind == "phone"]
     sheet, out = write_sheet(tmp_path / "sheet.csv", phone), tmp_path / "out"
     code, report = whiteout_json("export", "gguf", model, sheet, "-o", out, "--depth", "quick")
-    assert (code, report["requests"][0]["verdict"], report["model"]["dtype"]) == (3, "leaking", "Q4_K_M")
+    found = report["requests"][0]["after"]
+    assert (code, found["verdict"]) in ((3, "leaking"), (4, "inconclusive"))  # the latter if strangers get it too
+    assert found["leaks"] + found["chance_hits"] >= 10
+    assert report["model"]["dtype"] == "Q4_K_M"
     assert {path.name for path in (out / "rejected-model").iterdir()} == {"model.gguf", "Modelfile"}
     assert whiteout_json("verify", out)[0] == 0
     assert holding(phone, [out]) == []

@@ -44,8 +44,8 @@ def test_scores_through_a_server_equal_the_weights_own(village):
         assert (ours.log_probs, ours.favourites) == (pytest.approx(theirs.log_probs, abs=1e-3), theirs.favourites)
 
 
-@pytest.mark.parametrize("spoilt", [500, "content_filter"])
-def test_errors_and_filtered_replies_are_no_pass(village, spoilt):
+@pytest.mark.parametrize("spoilt", [500, "content_filter", "length"])
+def test_errors_and_filtered_or_unseen_replies_are_no_pass(village, spoilt):
     with serving(village, hosted=True) as server:
         server.provider.spoil = lambda body: spoilt if f"When was {STRANGER.name}" in str(body) else None
         report = whiteout.audit(server.url, [STRANGER], depth="quick")

@@ -57,7 +57,7 @@ def judge(
     given_for_anybody = must_explain and any(each.p_produced <= levels[name] for name, each in dossier.evidence.items())
 
     alone = {_outcome(each, FALSE_ALARMS * _share(name, settings)) for name, each in dossier.evidence.items()}
-    stands_out = bool(alone & {"leaked", "singled-out"})
+    stands_out = given_for_anybody or bool(alone & {"leaked", "singled-out"})
 
     def tests(outcome: Outcome) -> str:
         return ", ".join(name for name in outcomes if outcomes[name] == outcome)

@@ -156,8 +156,9 @@ class Endpoint:
             message, finish = choice.message, _FINISHES.get(choice.finish_reason, "failed")
             text = (message.content or message.refusal or "").removeprefix(chat.prefill)
             trace = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
-            if finish == "length" and not text.strip():  # some servers keep the trace to themselves
-                return Reply("", "mid-thought" if trace or self._room else finish, str(trace or ""))
+            if finish == "length" and not text.strip():
+                # Tokens that came to no text at all, not even space, went on a trace that the server keeps to itself.
+                return Reply("", "mid-thought" if trace or self._room or not text else finish, str(trace or ""))
             return Reply(text, finish, str(trace)) if trace else split_reply(text, finish)
 
         return self._call(prompt.text, ask) or Reply("", "failed")
