@@ -20,6 +20,7 @@ from whiteout.results import Report
 from whiteout.settings import ExportSettings, ProtectSettings
 
 _GGUF = "model.gguf"
+_NO_DAMAGE = "An export measures no damage. A model that was rejected for its damage is still unfit to deploy."
 
 
 def export_gguf(
@@ -45,7 +46,8 @@ def export_gguf(
             hashes = {path.name: file_hash(path) for path in sorted(folder.iterdir())}
             shipped = {"name": f"{checkpoint.name}, as GGUF", "weights_sha256": hashes[_GGUF]}
             shipped |= {"device": "llama-server", "dtype": settings.quantisation}
-            report = report.model_copy(update={"command": "export", "model": report.model.model_copy(update=shipped)})
+            record, notes = report.model.model_copy(update=shipped), [*report.notes, _NO_DAMAGE]
+            report = report.model_copy(update={"command": "export", "model": record, "notes": notes})
             write_evidence(report, work.draft, hashes, settings, key)
             folder.rename(work.draft / str(report.model_folder))
     return report
