@@ -1,6 +1,6 @@
-"""The main job's time and peak memory, for one request and for ten.
+"""A job's time and peak memory, for one request and for ten.
 
-    python benchmarks/scaling.py
+    python benchmarks/scaling.py [--jobs audit protect]
 
 The ten are the five people of people.csv and the demo's five. Each run has a process of its own, since a peak of
 memory can be read only once.
@@ -10,7 +10,9 @@ import resource
 import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib.resources import files
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -19,27 +21,29 @@ from workbench import MEDIUM, once, parser, print_table
 import whiteout
 
 
-def protect(requests, out):
+def run(job, requests, out):
     shutil.rmtree(out, ignore_errors=True)
     started = time.monotonic()
-    report = whiteout.protect(MEDIUM, requests, out, depth="quick", show_values=True)
-    return time.monotonic() - started, report.method.seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    getattr(whiteout, job)(MEDIUM, requests, out=out, depth="quick")
+    return time.monotonic() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def apart(*arguments):
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(protect, *arguments).result()
+        return process.submit(run, *arguments).result()
 
 
 def main():
-    work = parser(__doc__).parse_args().work
+    arguments = parser(__doc__)
+    arguments.add_argument("--jobs", nargs="+", choices=["audit", "protect"], default=["audit", "protect"])
+    options = arguments.parse_args()
     sheets = (Path(__file__).with_name("people.csv"), files("whiteout") / "examples" / "requests.csv")
     requests = [request for sheet in sheets for request in whiteout.read_requests(sheet)]
-    table = [["Requests", "Time", "Of that, the edit", "Peak memory"]]
-    for count in (1, 10):
-        name = f"scaling-{count}"
-        seconds, editing, peak = once(work, name, lambda count=count, name=name: apart(requests[:count], work / name))
-        table.append([count, f"{seconds:.0f} s", f"{editing:.0f} s", f"{peak:.1f} GiB"])
+    table = [["Job", "Requests", "Time", "Peak memory"]]
+    for job, count in product(options.jobs, (1, 10)):
+        name = f"scaling-{job}-{count}"
+        seconds, peak = once(options.work, name, partial(apart, job, requests[:count], options.work / name))
+        table.append([job, count, f"{seconds:.0f} s", f"{peak:.1f} GiB"])
     print_table(table)
 
 
