@@ -83,8 +83,8 @@ class Editor:
         """`depths` run from 0, the first layer, to 1, the last."""
         self.model = model
         found = writers(model)
-        # What the last layer writes at one token reaches no other, so it is left out unless that leaves only the first.
-        places = {min(round(depth * (len(found) - 1)), max(1, len(found) - 2)) for depth in depths}
+        # What the last layer writes at one token reaches no other.
+        places = {min(round(depth * (len(found) - 1)), max(0, len(found) - 2)) for depth in depths}
         chosen = [found[at] for at in sorted(places)]
         self._matrices = [_Matrix(layer, model.stored_dtypes[f"{name}.weight"], seed) for name, layer in chosen]
         self.layer_names = [name for name, _ in chosen]

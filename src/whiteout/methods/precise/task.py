@@ -30,7 +30,8 @@ class Task:
         model, request = survey.model, target.request
         self.target, self._survey, self._recipe, self._rng = target, survey, recipe, rng
         self._name, self._aim = request.name, Aim(survey, rng)
-        self.settled = self.says_stand_in = self._in_place = self._is_stubborn = self._is_behind = False
+        self.settled = self.says_stand_in = self._in_place = self._is_behind = False
+        self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
@@ -56,7 +57,8 @@ class Task:
 
     @property
     def trust(self) -> float:
-        return self._recipe.stubborn_trust if self._is_stubborn else self._recipe.trust
+        recipe, reviews = self._recipe, self._stubborn_reviews
+        return min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else recipe.trust
 
     def next_goals(self) -> list[Goal]:
         """In contexts that recent steps did not see. The anchors come last."""
@@ -89,8 +91,8 @@ class Task:
         self.says_stand_in = self._survey.says(self._words)
         is_teaching = self._is_chained and not self.says_stand_in and self.steps < self._recipe.patience
         self._in_place = self._aim.correct(is_behind=self._is_behind) and not is_teaching
-        if not (self._in_place or self._is_stubborn) and self.steps > self._recipe.least_steps:
-            self._is_stubborn = bool(self._survey.said_for([self._name]))
+        if not self._in_place and self.steps > self._recipe.least_steps:
+            self._stubborn_reviews += bool(self._survey.said_for([self._name]))
         by_name, *totals = self._survey.totals([self._name, *self._lagging])
         ceiling = self._aim.handle_ceiling(by_name)
         self._lagging = [each for each, total in zip(self._lagging, totals, strict=True) if total > ceiling]
@@ -115,7 +117,7 @@ class Task:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
         levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling)
         focus = self._focus(name) | frozenset(span.targets if self._survey.memorised else ())
-        if self._is_stubborn:
+        if self._stubborn_reviews:
             # The name alone could not carry it. The word before the value can, at more risk to other people's.
             focus |= {span.tokens[span.start - 1]}
         return goals.overwriting(span, self._wanted(levels, spelling), stand_in, focus, from_below=is_own)
