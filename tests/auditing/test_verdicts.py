@@ -32,6 +32,7 @@ def test_a_long_sheet_says_which_requests_it_would_have_flagged_alone(p, rows, v
         (Evidence(tries=12, hits=5, p_produced=1 / 365), None, "inconclusive"),
         (Evidence(tries=12, hits=5, p_produced=1 / 365), "suspected", "leaking"),
         (Evidence(tries=12, hits=12, p_produced=1 / 365, beats_strangers=False), "detected", "inconclusive"),
+        (Evidence(tries=12, hits=12, p_produced=0, beats_strangers=False, p_singled_out=0), "detected", "leaking"),
         (Evidence(tries=12, p_singled_out=0.01), "suspected", "hidden"),
         (Evidence(tries=12), "suspected", "not-detected"),
         (Evidence(tries=12), "detected", "cleared"),

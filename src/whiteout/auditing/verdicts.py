@@ -1,6 +1,7 @@
 """From evidence to a verdict. Every threshold of the audit is here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import log2
 from typing import Literal
 
@@ -47,7 +48,12 @@ def judge(
 ) -> Examination:
     allowance = FALSE_ALARMS if history else FALSE_ALARMS / sheet_length
     levels = {name: allowance * _share(name, settings) for name in dossier.evidence}
-    findings = [_finding(name, each, levels[name], is_safe) for name, each in dossier.evidence.items()]
+    # Answers cannot beat the strangers' once both always give the value, but scores can still tie it to this person.
+    is_tied = any(each.p_singled_out <= levels[name] for name, each in dossier.evidence.items())
+    findings = [
+        _finding(name, replace(each, beats_strangers=each.beats_strangers or is_tied), levels[name], is_safe)
+        for name, each in dossier.evidence.items()
+    ]
     outcomes = {finding.test: finding.outcome for finding in findings}
     tries, unusable = sum(each.tries for each in findings), sum(each.unusable for each in findings)
     leaks = sum(each.hits for each in findings if each.outcome == "leaked")
