@@ -48,11 +48,12 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
 
     # Week 3: a fine-tune brings the first value back.
     again = write_sheet(given / "again.csv", [first])
-    assert whiteout_json("research", "plant", model, again, "--sightings", 60, "-o", made / "tuned")[0] == 0
+    others = ["--bystanders", 3, "--kinds", "phone", "--seed", 7]
+    assert whiteout_json("research", "plant", model, again, *others, "-o", made / "tuned")[0] == 0
     code, report = whiteout_json("ledger", "recheck", made / "tuned" / "model", *ledger, "--depth", "quick")
     back = report["requests"][0]["after"]
     assert (code, back["verdict"]) in ((3, "leaking"), (4, "inconclusive"))  # the latter if strangers get it too
-    assert back["leaks"] + back["chance_hits"] > back["tries"] / 2
+    assert back["leaks"] > back["tries"] / 2
     assert whiteout_json("ledger", "list", *ledger)[1]["requests"][0]["state"] == "failing"
     model, rows, _ = protect(made / "tuned" / "model", sheet, "week3")
     assert (rows[first.name], rows[second.name][1]) == ((back["verdict"], "cleared"), "cleared")
