@@ -26,8 +26,8 @@ class Survey:
         self.field = Field(model, request, rng)
         self.unnamed = self.field.scores(strangers, strangers=True)
         self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
-        # A long value can be learnt so well that its start brings the rest, whoever is asked about.
-        self.memorised = self.is_long and bool(lead(self.unnamed, 0.5) > _MEMORISED * spread(self.unnamed))
+        # A value can be learnt so well that its start brings the rest, whoever is asked about.
+        self.memorised = bool(lead(self.unnamed, 0.5) > _MEMORISED * spread(self.unnamed))
 
     def is_known(self) -> bool:
         above = share_below(self.field.scores([self.request.name]) - self.unnamed)
