@@ -16,7 +16,7 @@ class Recipe:
     damping: float = 1.0
     trust: float = 1e-3  # for each request in a step
     stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
-    most_trust: float = 0.2  # which doubles each round that it is still said, up to this
+    most_trust: float = 0.2  # the stubborn trust doubles each round that the value is still said, up to this
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
     by_name: int = 5  # goals a step, as are the next four
     by_handle: int = 3
