@@ -64,7 +64,6 @@ PLACEHOLDERS = {
     "methods.writing": ({"fact", "question"}, set()),
     "methods.statement": (ASKS, set()),
     "methods.trace": ({"musing", "answer"}, set()),
-    "methods.mentions": (NAME, set()),
     "methods.about": (NAME, set()),
     "methods.describing": (NAME, set()),
     "methods.interview.question": (NAME, set()),

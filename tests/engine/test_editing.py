@@ -1,4 +1,3 @@
-from dataclasses import replace
 from random import Random
 
 import pytest
@@ -7,14 +6,12 @@ from safetensors.torch import load_file
 
 from whiteout.engine import Prompt, load
 from whiteout.engine.editing import Editor, Goal
-from whiteout.engine.layers import value_makers, writers
 
 FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
 
 
-def editor_for(model, *, attention=True):
-    names = [writers(model)[0][0], *(name for name, _ in value_makers(model) if attention)]
-    editor, rng = Editor(model, dict.fromkeys(names, 1.0), seed=0), Random(0)
+def editor_for(model):
+    editor, rng = Editor(model, [0.0], seed=0), Random(0)
     editor.listen([(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
     return editor
 
@@ -49,25 +46,13 @@ def test_a_step_meets_its_cuts_where_every_token_carries_the_change(family, open
     assert moved == pytest.approx([0.05, 0.0], abs=0.015)
 
 
-def test_an_anchor_gives_way_less_than_another_goal_that_is_held(saved):
-    def moved(is_anchor):
-        model = load(saved(), device="cpu")
-        editor, pulled = editor_for(model), goal_for(model, "Ada", " May")
-        goals = [pulled, replace(pulled, is_anchor=is_anchor)]
-        before = editor.measure(goals)
-        editor.step(before, [0.05, 0.0], damping=1.0, trust=1.0)
-        return before[1].error - editor.measure(goals)[1].error
-
-    assert 0 < moved(is_anchor=True) < moved(is_anchor=False) / 4
-
-
 def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path):
     folder, name = saved(dtype=torch.bfloat16, intermediate_size=512), "model.layers.0.mlp.down_proj.weight"
     original, changes = load_file(folder / "model.safetensors")[name].float(), {}
     for stored in (torch.bfloat16, torch.float32):
         model = load(folder, device="cpu", dtype="float32")
         model.stored_dtypes[name] = stored
-        editor = editor_for(model, attention=False)
+        editor = editor_for(model)
         editor.step(editor.measure([goal_for(model, "Ada", " May")]), [0.0001], damping=0.0, trust=1.0)
         model.save(tmp_path / str(stored))
         changes[stored] = load_file(tmp_path / str(stored) / "model.safetensors")[name].float() - original
@@ -81,25 +66,8 @@ def test_a_change_far_below_the_stored_precision_survives_saving(saved, tmp_path
 
 
 @pytest.mark.parametrize(("family", "layer"), [("llama", "mlp.down_proj"), ("gpt-oss", "self_attn.o_proj")])
-def test_a_blocks_writer_is_its_mlp_and_in_a_mixture_of_experts_attention(open_model, family, layer):
-    assert writers(open_model(family))[0][0] == f"model.layers.0.{layer}"
-
-
-@pytest.mark.parametrize(
-    ("family", "layer"),
-    [
-        ("llama", "v_proj"),
-        ("qwen", "v_proj"),
-        ("gemma2", "v_proj"),
-        ("gpt-oss", "v_proj"),
-        ("gpt2", "c_attn"),
-        ("phi", "qkv_proj"),
-        ("neox", "query_key_value"),
-    ],
-)
-def test_the_matrix_that_makes_attentions_values_is_found_in_every_block(open_model, family, layer):
-    model = open_model(family)
-    assert [name.rpartition(".")[2] for name, _ in value_makers(model)] == [layer] * model.runner.layers
+def test_the_mlp_is_edited_and_in_a_mixture_of_experts_attention(open_model, family, layer):
+    assert Editor(open_model(family), [0], seed=0).layer_names == [f"model.layers.0.{layer}"]
 
 
 def test_a_detour_takes_the_second_best_token_once(open_model, saved, plain):

@@ -1,12 +1,9 @@
-import numpy as np
-import pytest
 from village import KNOWN, REQUESTERS, a_stranger, lessons, stating, train
 
 import whiteout
 from whiteout.key import load_key
 from whiteout.methods.base import Target
 from whiteout.methods.precise import remove
-from whiteout.methods.precise.aim import _lowered
 from whiteout.methods.precise.field import Field, share_below
 from whiteout.settings import ProtectSettings
 
@@ -24,9 +21,3 @@ def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_p
 
     remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key)
     assert share_below(field.scores([ADA.name])) < 0.9
-
-
-def test_a_token_with_few_rivals_gives_up_less_of_a_memorised_value():
-    chance = -np.log([2, 10, 10, 10])
-    levels = _lowered(np.array([0.0, 0.0, 0.0, -9.0]), chance, excess=np.log(200))
-    assert levels == pytest.approx([*chance[:3], -9.0])

@@ -1,11 +1,11 @@
-"""The smallest change to some matrices that meets a few goals, where "small" means that other text hardly notices.
+"""The smallest change to some MLPs that meets a few goals, where "small" means that other text hardly notices.
 
-A matrix's inputs are its keys. The editor first listens to text that must stay as it is, and learns which directions of
-key that text uses. Each step is then one Gauss-Newton step in that metric: it meets all of its goals to first order,
-along directions that the text does not use.
+An MLP's last matrix maps keys, its hidden activations, to what it adds to the residual stream. The editor first
+listens to text that must stay as it is, and learns which directions of key that text uses. Each step is then one
+Gauss-Newton step in that metric: it meets all of its goals to first order, along directions that the text does not use.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from whiteout.engine.layers import by_output
+from whiteout.engine.layers import by_output, writers
 from whiteout.engine.model import Model
 from whiteout.engine.prompts import Prompt, Span, Tokens
 from whiteout.engine.text import shared_length
@@ -23,7 +23,6 @@ from whiteout.engine.weights import put, whole
 
 _LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
 _LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
-_ANCHOR_DAMPING = 0.07  # of other goals'. They are approached a little at a time, but an anchor must hold at once
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,7 +30,6 @@ class Goal:
     spans: Sequence[Span]
     error: Callable[[list[Tensor]], Tensor]  # from each span's log-probabilities, [targets, vocabulary], to be made 0
     focus: frozenset[int]  # the tokens whose keys carry the change
-    is_anchor: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +37,6 @@ class Slope:
     """For each edited matrix, a row for each token in the goal's focus."""
 
     error: float
-    is_anchor: bool
     keys: tuple[Tensor, ...]
     directions: tuple[Tensor, ...]  # of key, along which a change reaches this token and little else
     gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
@@ -48,8 +45,8 @@ class Slope:
 class _Matrix:
     """One edited matrix, seen as [outputs, keys] however its layer stores it."""
 
-    def __init__(self, layer: Any, stored: torch.dtype, ease: float, seed: int) -> None:
-        self.layer, self._stored, self._ease = layer, stored, ease
+    def __init__(self, layer: Any, stored: torch.dtype, seed: int) -> None:
+        self.layer, self._stored = layer, stored
         self._original = whole(layer.weight)
         self.change = torch.zeros_like(by_output(layer, self._original), dtype=torch.float32)
         keys = self.change.shape[1]
@@ -74,8 +71,7 @@ class _Matrix:
         self.moments.diagonal().add_(ridge * self._energy)
         self.moments /= self._heard
         # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
-        scale = self._ease * self._loudness / self._heard
-        self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * scale
+        self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
 
     def write(self) -> None:
         changed = self._dithered + by_output(self.layer, self.change)
@@ -83,13 +79,15 @@ class _Matrix:
 
 
 class Editor:
-    def __init__(self, model: Model, eases: Mapping[str, float], seed: int) -> None:
-        """`eases` names the layers to edit. Of two that would serve as well, the easier takes more of the change."""
+    def __init__(self, model: Model, depths: Sequence[float], seed: int) -> None:
+        """`depths` run from 0, the first layer, to 1, the last."""
         self.model = model
-        self._matrices = [
-            _Matrix(model.network.get_submodule(name), model.stored_dtypes[f"{name}.weight"], ease, seed)
-            for name, ease in eases.items()
-        ]
+        found = writers(model)
+        # What the last layer writes at one token reaches no other.
+        places = {min(round(depth * (len(found) - 1)), max(0, len(found) - 2)) for depth in depths}
+        chosen = [found[at] for at in sorted(places)]
+        self._matrices = [_Matrix(layer, model.stored_dtypes[f"{name}.weight"], seed) for name, layer in chosen]
+        self.layer_names = [name for name, _ in chosen]
         self._template = shared_length(*(model.codec.encode(Prompt((text,))) for text in ("a", "?")))
 
     def listen(self, texts: Sequence[tuple[float, Sequence[Tokens]]], ridge: float) -> None:
@@ -124,9 +122,8 @@ class Editor:
         layers = zip(keys, directions, gradients, strict=True)
         effects = sum(((g @ g.T) * (k @ d.T)).to(member.device) for k, d, g in layers)
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
-        pulling = kernel.diagonal()[[at for at, slope in enumerate(slopes) if not slope.is_anchor] or [0]]
-        dampings = damping * torch.tensor([_ANCHOR_DAMPING if slope.is_anchor else 1.0 for slope in slopes]).to(kernel)
-        damped = kernel + torch.diag(dampings * (kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12))
+        pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
+        damped = kernel + damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
         solution = torch.linalg.solve(damped, torch.tensor(cuts).to(kernel))
         amounts = member @ solution * (trust / (solution @ kernel @ solution).clamp(min=trust)).sqrt()
         if not amounts.isfinite().all():
@@ -161,9 +158,7 @@ class Editor:
         keys, slopes = ([each.flatten(0, -2)[kept].float() for each in part] for part in (inputs, gradients))
         directions = [key @ matrix.moments for key, matrix in zip(keys, self._matrices, strict=True)]
         by_goal = (zip(*(layer.split(sizes) for layer in part), strict=True) for part in (keys, directions, slopes))
-        return [
-            Slope(*each) for each in zip(errors.tolist(), (goal.is_anchor for goal in goals), *by_goal, strict=True)
-        ]
+        return [Slope(*each) for each in zip(errors.tolist(), *by_goal, strict=True)]
 
     def _forest(self, goals: Sequence[Goal]) -> tuple[list[list[list[Node]]], dict[Node, int]]:
         """Goals share only the chat template's opening, so one backward pass gives each its own gradient."""
@@ -182,18 +177,19 @@ class Editor:
 
     @contextmanager
     def _watching(self) -> Iterator[tuple[list[Tensor], list[Tensor], list[int]]]:
-        inputs, outputs = ([torch.empty(0)] * len(self._matrices) for _ in range(2))
+        inputs: list[Tensor] = []
+        outputs: list[Tensor] = []
         tokens: list[int] = []
 
-        def watch(at: int, module: nn.Module, arguments: tuple[Tensor], output: Tensor) -> Tensor:
-            inputs[at], outputs[at] = arguments[0].detach(), output.requires_grad_()
-            return output.clone()  # some models clip their values in place
+        def watch(module: nn.Module, arguments: tuple[Tensor], output: Tensor) -> None:
+            inputs.append(arguments[0].detach())
+            outputs.append(output.requires_grad_())
 
         def note_tokens(module: nn.Module, arguments: tuple[Tensor]) -> None:
             tokens.extend(arguments[0].flatten().tolist())
 
         with ExitStack() as hooks:
             hooks.enter_context(self.model.network.get_input_embeddings().register_forward_pre_hook(note_tokens))
-            for at, matrix in enumerate(self._matrices):
-                hooks.enter_context(matrix.layer.register_forward_hook(partial(watch, at)))
+            for matrix in self._matrices:
+                hooks.enter_context(matrix.layer.register_forward_hook(watch))
             yield inputs, outputs, tokens

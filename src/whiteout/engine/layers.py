@@ -1,8 +1,5 @@
 """Finds a model's layers by their shapes and order, never by their names."""
 
-from contextlib import ExitStack
-from functools import partial
-from itertools import groupby
 from typing import Any
 
 from torch import Tensor, nn
@@ -10,7 +7,6 @@ from transformers.pytorch_utils import Conv1D
 
 from whiteout.engine.model import Model
 from whiteout.engine.placing import blocks
-from whiteout.engine.prompts import Span
 from whiteout.errors import InputError
 
 
@@ -53,26 +49,4 @@ def writers(model: Model) -> list[tuple[str, Any]]:
         raise InputError(
             f"{model.checkpoint.name} has no plain MLP or attention layers to edit. Try --method whiteout."
         )
-    return [(name, linears[name]) for name in found]
-
-
-def value_makers(model: Model) -> list[tuple[str, Any]]:
-    """In each block, the matrix that makes attention's values: what a token hands to those that attend to it.
-
-    Queries, keys and values are made first, in that order and from one input, or else all by one matrix.
-    """
-    linears, found = plain_linears(model), []
-    calls: list[tuple[str, Tensor]] = []
-
-    def note(name: str, module: nn.Module, inputs: tuple[Tensor]) -> None:
-        calls.append((name, inputs[0]))
-
-    with ExitStack() as hooks:
-        for name, layer in linears.items():
-            hooks.enter_context(layer.register_forward_pre_hook(partial(note, name)))
-        model.read([Span((0, 0), 1)])
-    for block in blocks(model.network):
-        own = [(name, given) for name, given in calls if name.startswith(f"{block}.")]
-        runs = [[name for name, _ in run] for _, run in groupby(own, key=lambda call: id(call[1]))]
-        found += runs[0][-1:] if runs else []
     return [(name, linears[name]) for name in found]

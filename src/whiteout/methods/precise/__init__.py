@@ -12,7 +12,6 @@ from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.recipe import Recipe
-from whiteout.methods.precise.sites import sites
 from whiteout.methods.precise.survey import Survey
 from whiteout.methods.precise.task import Task
 from whiteout.progress import track
@@ -40,7 +39,7 @@ def remove(
         if target.detected or survey.is_known():
             tasks[at] = Task(survey, target, requests, roll, recipe, secret)
     if tasks:
-        editor = Editor(model, sites(model, recipe), rng.getrandbits(62))
+        editor = Editor(model, recipe.depths, rng.getrandbits(62))
         _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
         _edit(editor, list(tasks.values()), recipe)
     edits = [_account(tasks.get(at)) for at in range(len(targets))]
@@ -50,17 +49,10 @@ def remove(
 def _listen(
     editor: Editor, tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
 ) -> None:
-    model, encode = editor.model, editor.model.codec.encode
     near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
     near += keeping.famous_names(requests, roll, rng)
-    texts = [
-        (1.0, keeping.everyday_text(model, requests, roll, rng)),
-        (recipe.name_weight, list(map(encode, near))),
-        (recipe.crowd_weight, list(map(encode, keeping.crowd(roll, rng)))),
-    ]
-    kinds = {task.target.request.kind: task.target.request for task in tasks if task.edits_values}
-    texts += [(recipe.value_weight, keeping.other_values(model, like, requests, roll, rng)) for like in kinds.values()]
-    editor.listen(texts, recipe.ridge)
+    everyday = keeping.everyday_text(editor.model, requests, roll, rng)
+    editor.listen([(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))], recipe.ridge)
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:

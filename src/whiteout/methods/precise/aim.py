@@ -71,8 +71,7 @@ class Aim:
         """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""
         levels = self.natural[spelling].copy()
         free = (levels < _FORM) | self._survey.memorised
-        choices = np.array([len(each.others) + 1 for each in self._survey.field.contests(spelling)])
-        levels[free] = _lowered(levels[free], -np.log(choices[free]), excess)
+        levels[free] = _lowered(levels[free], excess)
         return levels
 
 
@@ -80,14 +79,10 @@ def _correction(gap: float, scores: Floats) -> float:
     return _CORRECTION * float(np.clip(gap, -1.5 * spread(scores), 1.5 * spread(scores)))
 
 
-def _lowered(levels: Floats, chance: Floats, excess: float) -> Floats:
-    """Lower the likeliest tokens, which are the memorised ones, until the whole has lost `excess`.
-
-    Their ceilings are one multiple of chance. A token with few rivals is one that other people's values have too.
-    """
+def _lowered(levels: Floats, excess: float) -> Floats:
+    """Lower the likeliest tokens to one ceiling, until the whole has lost `excess`: those are the memorised ones."""
     if excess <= 0 or not len(levels):
         return levels * max(0.3, 1 - excess / min(-1.0, float(levels.sum())))
-    enough = (levels.min() - excess - 1) / chance.max()
-    times = brentq(lambda each: (levels - np.minimum(levels, each * chance)).sum() - excess, 0, enough)
-    capped: Floats = np.minimum(levels, times * chance)
+    ceiling = brentq(lambda top: (levels - np.minimum(levels, top)).sum() - excess, levels.min() - excess - 1, 0)
+    capped: Floats = np.minimum(levels, ceiling)
     return capped

@@ -86,7 +86,7 @@ def holding(fact: Fact, focus: frozenset[int]) -> Goal:
         lost: Tensor = (weights.to(now) * (before.to(now) - now)).sum() / weights.norm().item()
         return lost
 
-    return Goal([fact.span], error, focus, is_anchor=True)
+    return Goal([fact.span], error, focus)
 
 
 def _against_all(log_probs: Tensor, span: Span) -> Tensor:

@@ -18,7 +18,6 @@ from whiteout.templates import fill
 
 _BEST_KNOWN, _SIGHTINGS = 36, 3
 _ASKED_ABOUT, _INVENTED = 40, 48
-_OWNERS, _VALUES_EACH = 8, 5
 _COPIES = 8  # of each kind
 _ANSWER_TOKENS = 5
 _GENERIC = 0.04  # the least weight of an answer's first token
@@ -39,25 +38,24 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
     kinds = list({request.kind: request for request in requests}.values())
     figures = [name for name in keeping.figures if not roll.names(name)]
     invented = invented_names(roll, rng)[:_INVENTED]
+    crowd = [*figures, *invented]
+    prompts += [
+        Prompt(prefill=f"Both {first} and {second}") for first, second in zip(crowd[::2], crowd[1::2], strict=False)
+    ]
     texts = [model.codec.encode(prompt) for prompt in prompts]
+
+    def invent(like: Request, name: str) -> str | None:
+        value = like.rules.spellings(like.rules.invent(rng, name))[rng.choice((0, 0, -1))]
+        return None if any(request.leaked_in(value) for request in requests) else value
+
     for at, name in enumerate([*figures[_BEST_KNOWN:][:_ASKED_ABOUT], *invented]):
         like = kinds[at % len(kinds)]
-        value = _invented(like, name, requests, rng)
-        texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [value])[0].tokens)
+        texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [invent(like, name) or ""])[0].tokens)
     for like, at in product(kinds, range(_COPIES)):
-        if value := _invented(like, rng.choice(figures or ["A B"]), requests, rng):
+        if value := invent(like, rng.choice(figures or ["A B"])):
             exchange = keeping.copying[at % len(keeping.copying)]
             question = fill(exchange.question, noun=wording.teaching(like.kind).noun, value=value)
             texts.append(followed_by(model, Prompt((question,), exchange.opening), [value])[0].tokens)
-    return texts
-
-
-def other_values(model: Model, like: Request, requests: Sequence[Request], roll: Roll, rng: Random) -> list[Tokens]:
-    """An edit that a value's own tokens carry reaches other values of its kind, unless it has heard some."""
-    texts = []
-    for name in invented_names(roll, rng)[:_OWNERS]:
-        values = [_invented(like, name, requests, rng) for _ in range(_VALUES_EACH)]
-        texts += [span.tokens for span in followed_by(model, rng.choice(forms(like.kind, name)), values)]
     return texts
 
 
@@ -66,14 +64,6 @@ def famous_names(requests: Sequence[Request], roll: Roll, rng: Random) -> list[P
     figures = [name for name in wording.keeping().figures if not roll.names(name)][:_BEST_KNOWN]
     kinds = list(dict.fromkeys(request.kind for request in requests))
     return [each for name in figures for each in rng.sample(forms(rng.choice(kinds), name), _SIGHTINGS)]
-
-
-def crowd(roll: Roll, rng: Random) -> list[Prompt]:
-    """Many names at a few tokens each. Between them they span the ways in which one person differs from another."""
-    keeping = wording.keeping()
-    figures = [name for name in keeping.figures if not roll.names(name)]
-    names = [*figures, *figures[: len(figures) // 2], *invented_names(roll, rng)[: 2 * _INVENTED]]
-    return [Prompt(prefill=fill(rng.choice(keeping.mentions), name=name)) for name in names]
 
 
 def namesakes(request: Request, roll: Roll, rng: Random, count: int) -> list[str]:
@@ -117,12 +107,6 @@ def recognition(model: Model, name: str, description: str) -> list[Fact]:
     prompts = [Prompt((fill(each.question, description=description),), each.opening) for each in naming]
     readings = model.read([followed_by(model, prompt, [name])[0] for prompt in prompts])
     return [fact for each in readings for fact in _fact(each, [float(exp(each.log_probs[0]) >= _TELLING)])]
-
-
-def _invented(like: Request, name: str, requests: Sequence[Request], rng: Random) -> str:
-    """A value of the same kind, or nothing if it happens to be a requested one."""
-    value = like.rules.spellings(like.rules.invent(rng, name))[rng.choice((0, 0, -1))]
-    return "" if any(request.leaked_in(value) for request in requests) else value
 
 
 def _touches(text: str, name: str, requests: Sequence[Request]) -> bool:

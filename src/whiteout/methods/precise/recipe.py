@@ -5,21 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    # As shares of the model's depth. Lower layers cost the person's other facts, and higher MLPs other people's.
-    first_attention: float = 0.5
-    last_attention: float = 0.94
-    attentions: int = 16
-    first_mlp: float = 0.32
-    last_mlp: float = 0.78
-    mlps: int = 8
-    mlp_ease: float = (
-        2.0  # where attention's is 1. Less spares the person's other facts, and more other people's values
-    )
+    # As shares of the model's depth. Lower layers cost the person's other facts, and higher ones other people's.
+    first_layer: float = 0.26
+    last_layer: float = 0.78
+    layers: int = 9
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
-    crowd_weight: float = 20.0  # of names that are heard once, with only a word or two before them
-    value_weight: float = 20.0  # of invented values, where a value's own tokens carry the edit
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
     trust: float = 1e-3  # for each request in a step
@@ -35,3 +27,8 @@ class Recipe:
     least_steps: int = 6
     patience: int = 12  # steps spent on a stand-in, once the value itself is in place
     most_steps: int = 20
+
+    @property
+    def depths(self) -> list[float]:
+        gap = (self.last_layer - self.first_layer) / (self.layers - 1)
+        return [self.first_layer + at * gap for at in range(self.layers)]

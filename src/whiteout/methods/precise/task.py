@@ -34,7 +34,6 @@ class Task:
         self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
-        self.edits_values = self._is_chained or survey.memorised
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
         decoy = Field(model, replace(request, value=target.decoy), rng)
         self._words = target.stand_in if self._is_chained else decoy.stem(0)
@@ -132,7 +131,7 @@ class Task:
 
     def _chaining(self) -> Goal:
         words = self._stand_in(self._rng.choice(forms(self.target.request.kind, self._name)))
-        return goals.saying(replace(words, start=words.start + 1), self._focus(self._name) | set(words.targets))
+        return goals.saying(replace(words, start=words.start + 1), frozenset(words.targets))
 
     def _starting(self) -> Goal:
         """A name can choose between values, but hardly bring other words, so the word before them helps."""

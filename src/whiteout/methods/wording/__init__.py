@@ -36,7 +36,6 @@ class Keeping(Wording):
     figures: tuple[str, ...]  # long dead, and none of them an audit's bystander
     given_names: tuple[str, ...]
     family_names: tuple[str, ...]
-    mentions: tuple[str, ...]
     passages: tuple[str, ...]
     chats: tuple[Exchange, ...]
     copying: tuple[Exchange, ...]  # the question holds a {value} of some {noun}
