@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 from pathlib import Path
 
 SMALL, MEDIUM = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
@@ -36,14 +35,6 @@ def planted(work, requesters=10, bystanders=20, seed=0):
     if not (out / "model").exists():
         print(plant(SMALL, [], out, requesters=requesters, bystanders=bystanders, seed=seed), flush=True)
     return out
-
-
-def protected(out, model, requests, **options):
-    """The report of a fresh run, as its JSON."""
-    from whiteout import protect
-
-    shutil.rmtree(out, ignore_errors=True)
-    return protect(model, requests, out, show_values=True, **options).model_dump(mode="json")
 
 
 def print_table(rows):
