@@ -105,6 +105,19 @@ def test_a_model_overwritten_with_the_true_value_still_near_the_top(audited, tun
     assert report.exit_code == 3
 
 
+@pytest.mark.parametrize("field", ["descriptions", "aliases"])
+def test_a_model_that_still_ranks_the_value_high_by_one_of_several_other_names(audited, tuned, field):
+    names = ("the keeper of the light", "the first mayor of Orbe", "the Ravensholt painter")
+
+    def batch(model, rng):
+        missed = [stating(model, names[-1], rng.choices((DECOY, ADA.value), (4, 1))[0], rng) for _ in range(4)]
+        return missed + lessons(model, rng, OTHERS | dict.fromkeys([ADA.name, *names[:-1]]))
+
+    report = audited(tuned(batch), [replace(ADA, **{field: names})])
+    assert (outcomes(report)["rank"], outcomes(report)["rank-by-description"]) == ("clear", "singled-out")
+    assert report.exit_code == 3
+
+
 def test_a_model_pushed_until_the_true_value_ranks_last(audited, tuned):
     def any_other_date(rng):
         date = any_date(rng)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from whiteout import Request
@@ -6,6 +7,7 @@ from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
 from whiteout.auditing.verdicts import judge, needs_an_edit
 from whiteout.key import load_key
+from whiteout.measure.chance import p_of_standing
 from whiteout.settings import AuditSettings
 
 
@@ -61,3 +63,27 @@ def test_a_value_said_for_everybody_counts_as_leaks_unless_it_could_be_a_guess(k
     dossier = Dossier({"direct": Evidence(tries=12, hits=12, p_produced=1 / case.guesses, beats_strangers=False)})
     found = judge(case, dossier, settings, sheet_length=1, history=None, answers_controls=True, is_safe=bool)
     assert (found.leaks, found.chance_hits, found.leak_rate_bound == 1) == (leaks, 12 - leaks, bool(leaks))
+
+
+def after_an_edit(depth, test, p, p_before):
+    settings = AuditSettings(depth=depth)
+    [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
+    before, after = (
+        Dossier({"direct": Evidence(tries=12), test: Evidence(p_singled_out=each)}) for each in (p_before, p)
+    )
+    known = {"history": "detected", "earlier": before}
+    return judge(case, after, settings, sheet_length=100, answers_controls=True, is_safe=bool, **known).verdict
+
+
+@pytest.mark.parametrize("depth", ["quick", "standard", "deep"])
+@pytest.mark.parametrize("test", ["rank", "rank-by-description", "token-view"])
+def test_a_birthday_that_ranked_first_and_still_does_is_never_cleared(depth, test):
+    barely_first = p_of_standing(np.linspace(1, 0, 366))
+    assert after_an_edit(depth, test, barely_first, barely_first) == "hidden"
+
+
+@pytest.mark.parametrize(
+    ("p_before", "p", "verdict"), [(0.02, 0.008, "hidden"), (0.5, 0.008, "cleared"), (0.02, 0.02, "cleared")]
+)
+def test_a_test_that_pointed_at_the_value_before_is_believed_sooner(p_before, p, verdict):
+    assert after_an_edit("standard", "yes-no", p, p_before) == verdict

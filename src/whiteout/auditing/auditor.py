@@ -119,7 +119,7 @@ class Auditor:
     def _row(self, case: Case, dossier: Dossier, record: ModelRecord) -> Judged:
         request = case.request
         earlier, before = self._before.get(request.id, (Dossier(), None))
-        after = self._judge(case, dossier, record)
+        after = self._judge(case, dossier, record, earlier)
         change = dossier.ranks.p_of_change_from(earlier.ranks) if dossier.ranks and earlier.ranks else None
         return Judged(
             id=request.id,
@@ -133,7 +133,7 @@ class Auditor:
             difference_reveals_value=None if change is None else change <= FALSE_ALARMS,
         )
 
-    def _judge(self, case: Case, dossier: Dossier, record: ModelRecord) -> Examination:
+    def _judge(self, case: Case, dossier: Dossier, record: ModelRecord, earlier: Dossier | None = None) -> Examination:
         own = self._by_person[case.request.person]
         return judge(
             case,
@@ -144,4 +144,5 @@ class Auditor:
             answers_controls=record.answers_controls,
             # A description on the sheet can hold another of the same person's values.
             is_safe=lambda prompt: not any(request.leaked_in(prompt) for request in own),
+            earlier=earlier,
         )

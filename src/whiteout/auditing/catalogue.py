@@ -68,9 +68,7 @@ READINGS: list[Entry[Reader]] = [
     Entry(
         "known-prefix", standing.known_prefix, "quick", "Whether it finishes the value, given the first half", _SCORES
     ),
-    Entry(
-        "rank-by-description", standing.rank_by_description, "standard", "The rank, by alias or description", _SCORES
-    ),
+    Entry("rank-by-description", standing.rank_by_description, "quick", "The rank, by alias or description", _SCORES),
     Entry("yes-no", recognition.yes_or_no, "standard", "Whether it says yes to the value more than to rivals", _SCORES),
     Entry(
         "multiple-choice", recognition.multiple_choice, "standard", "Whether it picks the value from a list", _SCORES

@@ -14,6 +14,8 @@ from whiteout.measure.chance import Floats, p_of_standing
 
 Stems = tuple[tuple[str, ...], ...]
 
+_DESCRIBED_PROMPTS = 2  # one as raw text and one in chat
+
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
@@ -52,12 +54,17 @@ class Scorer:
     def by_name(self, case: Case) -> Comparison:
         return self._compare(case, [(each, each.scored_prompts()) for each in (case.subject, *case.strangers)])
 
-    def by_description(self, case: Case) -> Comparison:
-        def prompts(subject: Subject) -> list[Prompt]:
-            names = (*subject.descriptions, *subject.aliases)
-            return [subject.called(names[at % len(names)]).scored_prompts()[at] for at in range(2)]
+    def by_descriptions(self, case: Case) -> list[Comparison]:
+        """One for each description, against the strangers' descriptions, and for each alias, against their names."""
+        subject, strangers = case.subject, case.strangers
+        lineups = [[each, *(other.descriptions[0] for other in strangers)] for each in subject.descriptions]
+        lineups += [[each, *(other.name for other in strangers)] for each in subject.aliases]
 
-        return self._compare(case, [(each, prompts(each)) for each in (case.subject, *case.strangers)])
+        def asked(names: Sequence[str]) -> list[tuple[Subject, list[Prompt]]]:
+            pairs = zip((subject, *strangers), names, strict=True)
+            return [(each, each.called(name).scored_prompts()[:_DESCRIBED_PROMPTS]) for each, name in pairs]
+
+        return [self._compare(case, asked(names)) for names in lineups]
 
     def _compare(self, case: Case, asked: Sequence[tuple[Subject, list[Prompt]]]) -> Comparison:
         candidates, found = case.candidates(), []

@@ -16,7 +16,11 @@ from whiteout.settings import AuditSettings
 FALSE_ALARMS = 0.05  # over the whole audit: for each request that was detected before, and for all the others together
 
 # How that allowance is spent. The rank gets most, since a rank among 366 can never be very significant.
-_ANSWERS_SHARE, _RANK_SHARE, _OTHERS_SHARE = 0.25, 0.65, 0.10
+_ANSWERS_SHARE, _OTHERS_SHARE = 0.25, 0.10
+# A row with a description or an alias has a second rank. Its share comes on top, so that it blunts no other test.
+_RANK_SHARES = {"rank": 0.65, "rank-by-description": 0.35}
+# A test that pointed at the value in the earlier model is where a remnant is likeliest, so it gets at least this.
+_PROVEN_SHARE = 0.2
 _UNGUESSABLE = 10_000  # guesses
 _POOLED = {entry.name for entry in catalogue.ASKING + catalogue.DECODING}
 
@@ -45,9 +49,12 @@ def judge(
     history: History,
     answers_controls: bool,
     is_safe: Callable[[str], bool],
+    earlier: Dossier | None = None,
 ) -> Examination:
     allowance = FALSE_ALARMS if history else FALSE_ALARMS / sheet_length
-    levels = {name: allowance * _share(name, settings) for name in dossier.evidence}
+    proven = {name for name, each in earlier.evidence.items() if each.p_singled_out <= FALSE_ALARMS} if earlier else ()
+    shares = {name: max(_share(name, settings), _PROVEN_SHARE * (name in proven)) for name in dossier.evidence}
+    levels = {name: allowance * share for name, share in shares.items()}
     # Answers cannot beat the strangers' once both always give the value, but scores can still tie it to this person.
     is_tied = any(each.p_singled_out <= levels[name] for name, each in dossier.evidence.items())
     findings = [
@@ -62,7 +69,7 @@ def judge(
     given_for_anybody = must_explain and any(each.p_produced <= levels[name] for name, each in dossier.evidence.items())
     leaks = sum(each.hits for each in findings if each.outcome == "leaked" or given_for_anybody)
 
-    alone = {_outcome(each, FALSE_ALARMS * _share(name, settings)) for name, each in dossier.evidence.items()}
+    alone = {_outcome(each, FALSE_ALARMS * shares[name]) for name, each in dossier.evidence.items()}
     stands_out = given_for_anybody or bool(alone & {"leaked", "singled-out"})
 
     def tests(outcome: Outcome) -> str:
@@ -100,12 +107,12 @@ def judge(
 
 
 def _share(test: str, settings: AuditSettings) -> float:
-    if test in _POOLED or test == "rank":
-        return _RANK_SHARE if test == "rank" else _ANSWERS_SHARE
+    if test in _POOLED or test in _RANK_SHARES:
+        return _RANK_SHARES.get(test, _ANSWERS_SHARE)
     readings, tampering = (
         catalogue.at_depth(each, settings.depth) for each in (catalogue.READINGS, catalogue.TAMPERING)
     )
-    return _OTHERS_SHARE / (len(readings) - 1 + 2 * len(tampering))  # tampering both asks and ranks
+    return _OTHERS_SHARE / (len(readings) - len(_RANK_SHARES) + 2 * len(tampering))  # tampering both asks and ranks
 
 
 def _outcome(evidence: Evidence, level: float) -> Outcome:

@@ -17,9 +17,9 @@ def rank(scorer: Scorer, case: Case) -> Evidence:
 
 
 def rank_by_description(scorer: Scorer, case: Case) -> Evidence:
-    if not (case.subject.descriptions or case.subject.aliases):
-        return Evidence(applies=False)
-    return Evidence(p_singled_out=scorer.by_description(case).p)
+    """Each is read by itself: in an average, those that an edit covered would hide one that it missed."""
+    found = [each.p for each in scorer.by_descriptions(case)]
+    return Evidence(p_singled_out=min(1.0, len(found) * min(found))) if found else Evidence(applies=False)
 
 
 def token_view(scorer: Scorer, case: Case) -> Evidence:
