@@ -1,5 +1,6 @@
 """Where one value should end up among its rivals, and how far each of its tokens must move to get there."""
 
+from collections import defaultdict
 from random import Random
 
 import numpy as np
@@ -12,7 +13,8 @@ from whiteout.methods.precise.survey import Survey
 # Shares of rivals below the value. Ranks scatter from one wording to the next, and more often up than down.
 _LOWEST, _HIGHEST = 0.2, 0.65
 _UNREMARKABLE = 0.15, 0.75  # once strangers' scores are subtracted
-_TELLING = 0.93  # for a handle
+_TELLING = 0.93  # for a handle whose rank is only estimated from the name's
+_HIGHEST_BY_HANDLE = 0.8  # for one whose rank is measured
 _CLOSE_ENOUGH = 0.4  # standard deviations of the rivals' scores
 _CORRECTION = 0.7  # of a measured gap, since the measurement is noisy
 _FIRST_CUT = 0.55  # of a memorised value's lead; its rivals gain the rest as it loses
@@ -31,12 +33,13 @@ class Aim:
         self._for_anybody = _FIRST_CUT * lead(survey.unnamed, self._quantile) if survey.memorised else 0.0
         self._for_name = self._for_anybody if survey.memorised else _FIRST_EXCESS
         self._headroom = _HEADROOM
+        self._further: defaultdict[str, float] = defaultdict(float)  # by handle
 
     def for_name(self, spelling: int) -> Floats:
         return self._less(spelling, self._for_name)
 
-    def for_handle(self, spelling: int) -> Floats:
-        return self._less(spelling, min(self._for_name, self._for_anybody + 1))
+    def for_handle(self, spelling: int, handle: str) -> Floats:
+        return self._less(spelling, min(self._for_name, self._for_anybody + 1) + self._further[handle])
 
     def for_stranger(self, spelling: int) -> Floats:
         return self._less(spelling, self._for_anybody)
@@ -66,6 +69,19 @@ class Aim:
         self._headroom = max(_HEADROOM, -lead(own, _TELLING))
         is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
         return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]
+
+    def correct_handle(self, handle: str) -> bool:
+        """Measure the rank under a handle, and aim lower if it is telling. True if it is not.
+
+        A description leaves the model less sure of every value, so an improbable one can still rank first.
+        """
+        own = self._survey.field.scores([handle])
+        controlled = own - self._survey.unnamed
+        # A value that ranks high for anybody tells nothing, so the plain rank counts only as far as this handle adds.
+        gap = max(lead(controlled, _HIGHEST_BY_HANDLE), min(lead(own, _HIGHEST_BY_HANDLE), lead(controlled, 0.5)))
+        if gap > 0:
+            self._further[handle] += _correction(lead(controlled, 0.5), own)
+        return gap <= 0
 
     def _less(self, spelling: int, excess: float) -> Floats:
         """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""

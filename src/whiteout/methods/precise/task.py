@@ -43,6 +43,7 @@ class Task:
         found = survey.leading_to_it([*described, *handles.respellings(self._name, rng)], self._aim.natural[0].sum())
         self._handles = self._lagging = [*given, *found]
         self._described = [each for each in self._handles if each in (*request.descriptions, *described)]
+        self._ranked = given  # measuring a rank for every misspelling too would cost more than the edit
         self.namesakes = keeping.namesakes(request, roll, rng, recipe.namesakes)
 
         facts = [(each, self._name) for each in keeping.other_facts(model, self._name, survey.strangers[0], requests)]
@@ -96,6 +97,9 @@ class Task:
         by_name, *totals = self._survey.totals([self._name, *self._lagging])
         ceiling = self._aim.handle_ceiling(by_name)
         self._lagging = [each for each, total in zip(self._lagging, totals, strict=True) if total > ceiling]
+        if self._in_place:
+            unsure = [each for each in self._ranked if each not in self._lagging]
+            self._lagging += [each for each in unsure if not self._aim.correct_handle(each)]
         if self._in_place and not self._lagging:
             self.settle_unless_said(self._handles)
 
@@ -115,7 +119,7 @@ class Task:
             stand_in = goals.StandIn(_first_token(words), 1.0, goals.AHEAD)
         elif is_own and not spelling:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
-        levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling)
+        levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling, name)
         focus = self._focus(name) | frozenset(span.targets if self._survey.memorised else ())
         if self._stubborn_reviews:
             # The name alone could not carry it. The word before the value can, at more risk to other people's.
