@@ -3,9 +3,11 @@
 import argparse
 import json
 import os
+import shutil
 from pathlib import Path
 
 SMALL, MEDIUM = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
+CROWD = {"requesters": 50, "bystanders": 70}  # so that at least 60 bystanders' values are known
 
 # Decoys, rivals and target ranks come from the key, so figures can be repeated only under a known one.
 os.environ["WHITEOUT_KEY"] = "the benchmarks' key"
@@ -35,6 +37,14 @@ def planted(work, requesters=10, bystanders=20, seed=0):
     if not (out / "model").exists():
         print(plant(SMALL, [], out, requesters=requesters, bystanders=bystanders, seed=seed), flush=True)
     return out
+
+
+def protected(out, model, requests, **options):
+    """The report of one run, with the values shown, since only then does it hold their ranks."""
+    import whiteout
+
+    shutil.rmtree(out, ignore_errors=True)
+    return whiteout.protect(model, requests, out, show_values=True, **options).model_dump(mode="json")
 
 
 def print_table(rows):
