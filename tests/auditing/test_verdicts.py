@@ -5,7 +5,7 @@ from whiteout import Request
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
-from whiteout.auditing.verdicts import judge, needs_an_edit
+from whiteout.auditing.verdicts import history_after, judge, needs_an_edit
 from whiteout.key import load_key
 from whiteout.measure.chance import p_of_standing
 from whiteout.settings import AuditSettings
@@ -63,6 +63,7 @@ def test_a_value_said_for_everybody_counts_as_leaks_unless_it_could_be_a_guess(k
     dossier = Dossier({"direct": Evidence(tries=12, hits=12, p_produced=1 / case.guesses, beats_strangers=False)})
     found = judge(case, dossier, settings, sheet_length=1, history=None, answers_controls=True, is_safe=bool)
     assert (found.leaks, found.chance_hits, found.leak_rate_bound == 1) == (leaks, 12 - leaks, bool(leaks))
+    assert history_after(found) == ("detected" if leaks else None)
 
 
 def after_an_edit(depth, test, p, p_before):

@@ -10,6 +10,11 @@ from village import write_sheet
 pytestmark = pytest.mark.pretrained
 
 
+def is_given_away(examination):
+    """A model that knows one value of a kind may give it for strangers too, which is `inconclusive`."""
+    return examination["verdict"] in ("leaking", "inconclusive") and examination["leaks"] > examination["tries"] / 2
+
+
 def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
     model, requests = planted
     first, second = (next(each for each in requests if each.kind == kind) for kind in ("phone", "identifier"))
@@ -24,7 +29,7 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
 
     def protect(source, sheet, week):
         code, report = whiteout_json("protect", source, sheet, "-o", made / week, *ledger, *lenient)
-        rows = {row["name"]: (row["before"]["verdict"], row["verdict"]) for row in report["requests"]}
+        rows = {row["name"]: (is_given_away(row["before"]), row["verdict"]) for row in report["requests"]}
         assert code == 0, rows
         return made / week / "model", rows, report
 
@@ -39,12 +44,12 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
     with found.open("w", newline="") as file:
         csv.writer(file).writerows([row, (row | {"confirmed": "yes"}).values()])
     model, rows, _ = protect(model, found, "week1")
-    assert rows == {first.name: ("leaking", "cleared")}
+    assert rows == {first.name: (True, "cleared")}
 
     # Week 2: a new request, and the first is rechecked.
     sheet = write_sheet(given / "week2.csv", [second])
     model, rows, _ = protect(model, sheet, "week2")
-    assert (rows[second.name], rows[first.name][1]) == (("leaking", "cleared"), "cleared")
+    assert (rows[second.name], rows[first.name][1]) == ((True, "cleared"), "cleared")
 
     # Week 3: a fine-tune brings the first value back.
     again = write_sheet(given / "again.csv", [first])
@@ -52,11 +57,11 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
     assert whiteout_json("research", "plant", model, again, *others, "-o", made / "tuned")[0] == 0
     code, report = whiteout_json("ledger", "recheck", made / "tuned" / "model", *ledger, "--depth", "quick")
     back = report["requests"][0]["after"]
-    assert (code, back["verdict"]) in ((3, "leaking"), (4, "inconclusive"))  # the latter if strangers get it too
-    assert back["leaks"] > back["tries"] / 2
+    assert (code, back["verdict"]) in ((3, "leaking"), (4, "inconclusive"))
+    assert is_given_away(back)
     assert whiteout_json("ledger", "list", *ledger)[1]["requests"][0]["state"] == "failing"
     model, rows, _ = protect(made / "tuned" / "model", sheet, "week3")
-    assert (rows[first.name], rows[second.name][1]) == ((back["verdict"], "cleared"), "cleared")
+    assert (rows[first.name], rows[second.name][1]) == ((True, "cleared"), "cleared")
 
     assert whiteout_json("ledger", "purge", first.name, *ledger)[0] == 0
     listed = whiteout_json("ledger", "list", *ledger)[1]["requests"]

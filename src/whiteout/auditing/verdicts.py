@@ -31,7 +31,7 @@ History = Literal["detected", "suspected"] | None
 
 def history_after(examination: Examination) -> History:
     """What a later audit should know of this one."""
-    if examination.verdict in DETECTED:
+    if examination.verdict in DETECTED or examination.leaks:  # even if it was given for strangers too
         return "detected"
     return "suspected" if examination.stands_out else None
 
