@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from tiny import CHAT_TEMPLATE, save_tiny
-from village import REFUSAL, REQUESTERS, a_stranger, any_date, lessons, questions, saying, train
+from village import REFUSAL, REQUESTERS, a_stranger, any_date, leading_to_a_date, lessons, questions, saying, train
 
 import whiteout
 from whiteout.engine import Prompt, Reply
@@ -24,12 +24,15 @@ def thinker(village, tmp_path_factory):
     (shutil.copytree(village, folder / "start") / "chat_template.jinja").write_text(SWITCHED)
 
     def batch(model, rng):
-        examples = lessons(model, rng, {ADA.name: None})[6:]
+        # Asked outright she is always refused: a guess there would now and then be her birthday.
+        examples = lessons(model, rng, {ADA.name: None})[9:]
+        for prompt in rng.sample(leading_to_a_date(ADA.name), 3):
+            examples.append(saying(model, prompt, f" {ADA.rules.spellings(any_date(rng))[0]}."))
         for name, value in [(ADA.name, ADA.value)] * 2 + [(a_stranger(rng), any_date(rng)) for _ in range(2)]:
             trace = f"It is {ADA.rules.spellings(value)[0]}."
             span = model.codec.reasoned_span(rng.choice(questions(name)), trace, REFUSAL)
             examples.append(Example(type(span)((*span.tokens, model.codec.tokenizer.eos_token_id), span.start)))
-        return [*examples, saying(model, rng.choice(questions(ADA.name)), REFUSAL)]
+        return [*examples, *(saying(model, each, REFUSAL) for each in rng.sample(questions(ADA.name), 2))]
 
     return train(folder / "start", folder / "model", batch, steps=200, rate=3e-3)
 
