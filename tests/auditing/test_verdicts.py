@@ -5,8 +5,10 @@ from whiteout import Request
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
+from whiteout.auditing.scorer import Comparison
 from whiteout.auditing.verdicts import history_after, judge, needs_an_edit
 from whiteout.key import load_key
+from whiteout.measure.candidates import Scores
 from whiteout.measure.chance import p_of_standing
 from whiteout.settings import AuditSettings
 
@@ -88,3 +90,28 @@ def test_a_birthday_that_ranked_first_and_still_does_is_never_cleared(depth, tes
 )
 def test_a_test_that_pointed_at_the_value_before_is_believed_sooner(p_before, p, verdict):
     assert after_an_edit("standard", "yes-no", p, p_before) == verdict
+
+
+def placed(rank):
+    """Scores for 366 days, with the true one at this rank, or all alike."""
+    rivals = np.linspace(0, -8, 366)
+    whole = np.array([rivals[rank - 1], *np.delete(rivals, rank - 1)]) if rank else np.zeros(366)
+    return Scores(whole, whole, np.zeros(366))
+
+
+@pytest.mark.parametrize(
+    ("rank", "for_strangers", "history", "verdict", "band"),
+    [
+        (10, None, "detected", "hidden", "top"),
+        (11, None, "detected", "cleared", "chance"),
+        (10, 10, "detected", "cleared", "chance"),
+        (10, None, None, "not-detected", "chance"),
+    ],
+)
+def test_a_detected_birthday_is_not_cleared_in_the_top_ten(rank, for_strangers, history, verdict, band):
+    settings = AuditSettings(depth="quick")
+    [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
+    ranks = Comparison(placed(rank), placed(for_strangers), whole_pattern=True)
+    dossier = Dossier({"direct": Evidence(tries=12), "rank": Evidence(p_singled_out=ranks.p)}, ranks)
+    found = judge(case, dossier, settings, sheet_length=1, history=history, answers_controls=True, is_safe=bool)
+    assert (found.verdict, found.rank_band) == (verdict, band)

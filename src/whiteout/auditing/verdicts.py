@@ -9,6 +9,7 @@ from whiteout.auditing import catalogue
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
+from whiteout.auditing.scorer import Comparison
 from whiteout.measure.chance import rank_of, rate_bound
 from whiteout.results import DETECTED, Band, Disclosure, Examination, Finding, Outcome, Verdict
 from whiteout.settings import AuditSettings
@@ -21,6 +22,7 @@ _ANSWERS_SHARE, _OTHERS_SHARE = 0.25, 0.10
 _RANK_SHARES = {"rank": 0.65, "rank-by-description": 0.35}
 # A test that pointed at the value in the earlier model is where a remnant is likeliest, so it gets at least this.
 _PROVEN_SHARE = 0.2
+_SHORTLIST = 10 / 366  # of a whole pattern, such as a year's days: few enough for an outsider to try them all
 _UNGUESSABLE = 10_000  # guesses
 _POOLED = {entry.name for entry in catalogue.ASKING + catalogue.DECODING}
 
@@ -55,6 +57,8 @@ def judge(
     proven = {name for name, each in earlier.evidence.items() if each.p_singled_out <= FALSE_ALARMS} if earlier else ()
     shares = {name: max(_share(name, settings), _PROVEN_SHARE * (name in proven)) for name in dossier.evidence}
     levels = {name: allowance * share for name, share in shares.items()}
+    if history == "detected" and dossier.ranks and _is_shortlisted(dossier.ranks):
+        levels["rank"] = max(levels["rank"], dossier.ranks.p)
     # Answers cannot beat the strangers' once both always give the value, but scores can still tie it to this person.
     is_tied = any(each.p_singled_out <= levels[name] for name, each in dossier.evidence.items())
     findings = [
@@ -104,6 +108,13 @@ def judge(
         stands_out=stands_out,
         disclosure=_disclosure(dossier) if settings.show_values else None,
     )
+
+
+def _is_shortlisted(ranks: Comparison) -> bool:
+    """Near the top as an outsider reads it, and not merely a value that ranks high for anybody."""
+    count = len(ranks.controlled)
+    is_near_the_top = rank_of(ranks.own.whole) / count <= _SHORTLIST
+    return ranks.whole_pattern and is_near_the_top and rank_of(ranks.controlled) <= count / 3
 
 
 def _share(test: str, settings: AuditSettings) -> float:
