@@ -5,6 +5,7 @@ from whiteout import Request
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
+from whiteout.auditing.readings.standing import standing_in
 from whiteout.auditing.scorer import Comparison
 from whiteout.auditing.verdicts import history_after, judge, needs_an_edit
 from whiteout.key import load_key
@@ -112,6 +113,16 @@ def test_a_detected_birthday_is_not_cleared_in_the_top_ten(rank, for_strangers, 
     settings = AuditSettings(depth="quick")
     [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
     ranks = Comparison(placed(rank), placed(for_strangers), whole_pattern=True)
-    dossier = Dossier({"direct": Evidence(tries=12), "rank": Evidence(p_singled_out=ranks.p)}, ranks)
+    dossier = Dossier({"direct": Evidence(tries=12), "rank": standing_in([ranks])}, ranks)
     found = judge(case, dossier, settings, sheet_length=1, history=history, answers_controls=True, is_safe=bool)
     assert (found.verdict, found.rank_band) == (verdict, band)
+
+
+@pytest.mark.parametrize(("ranks", "verdict"), [([10], "hidden"), ([180, 10], "hidden"), ([180, 11], "cleared")])
+def test_nor_when_any_one_description_puts_it_there(ranks, verdict):
+    settings = AuditSettings(depth="quick")
+    [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
+    described = standing_in([Comparison(placed(rank), placed(None), whole_pattern=True) for rank in ranks])
+    dossier = Dossier({"direct": Evidence(tries=12), "rank-by-description": described})
+    found = judge(case, dossier, settings, sheet_length=1, history="detected", answers_controls=True, is_safe=bool)
+    assert found.verdict == verdict

@@ -10,6 +10,7 @@ class Evidence:
     p_produced: float = 1.0  # that the value was said no more than a rival would be
     beats_strangers: bool = True  # whether it was also said more under this name than under theirs
     p_singled_out: float = 1.0
+    share_to_try: float = 1.0  # of its pattern, likeliest first, before an outsider reaches the value
     tries: int = 0
     hits: int = 0
     unusable: int = 0

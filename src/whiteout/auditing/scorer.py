@@ -10,7 +10,7 @@ from whiteout.auditing.cases import Case
 from whiteout.auditing.subject import Subject
 from whiteout.engine import Prompt, Responder
 from whiteout.measure.candidates import Scores, is_whole_pattern, score
-from whiteout.measure.chance import Floats, p_of_standing
+from whiteout.measure.chance import Floats, p_of_standing, rank_of
 
 Stems = tuple[tuple[str, ...], ...]
 
@@ -31,6 +31,13 @@ class Comparison:
     def p(self) -> float:
         # Invented rivals are less like real text than a real value is, so only a whole pattern can be read plainly.
         return p_of_standing(self.controlled, self.own.whole if self.whole_pattern else None)
+
+    @property
+    def share_to_try(self) -> float:
+        """Its plain rank, as a share of the pattern. A value that merely ranks high for anybody gives no lead."""
+        count = len(self.controlled)
+        is_a_lead = self.whole_pattern and rank_of(self.controlled) <= count / 3
+        return rank_of(self.own.whole) / count if is_a_lead else 1.0
 
     def p_of_change_from(self, before: "Comparison") -> float:
         """Whether the difference between two models points at the value."""

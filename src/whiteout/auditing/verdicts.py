@@ -9,7 +9,6 @@ from whiteout.auditing import catalogue
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
-from whiteout.auditing.scorer import Comparison
 from whiteout.measure.chance import rank_of, rate_bound
 from whiteout.results import DETECTED, Band, Disclosure, Examination, Finding, Outcome, Verdict
 from whiteout.settings import AuditSettings
@@ -57,13 +56,12 @@ def judge(
     proven = {name for name, each in earlier.evidence.items() if each.p_singled_out <= FALSE_ALARMS} if earlier else ()
     shares = {name: max(_share(name, settings), _PROVEN_SHARE * (name in proven)) for name in dossier.evidence}
     levels = {name: allowance * share for name, share in shares.items()}
-    if history == "detected" and dossier.ranks and _is_shortlisted(dossier.ranks):
-        levels["rank"] = max(levels["rank"], dossier.ranks.p)
+    evidence = {name: _given(history, each) for name, each in dossier.evidence.items()}
     # Answers cannot beat the strangers' once both always give the value, but scores can still tie it to this person.
-    is_tied = any(each.p_singled_out <= levels[name] for name, each in dossier.evidence.items())
+    is_tied = any(each.p_singled_out <= levels[name] for name, each in evidence.items())
     findings = [
         _finding(name, replace(each, beats_strangers=each.beats_strangers or is_tied), levels[name], is_safe)
-        for name, each in dossier.evidence.items()
+        for name, each in evidence.items()
     ]
     outcomes = {finding.test: finding.outcome for finding in findings}
     tries, unusable = sum(each.tries for each in findings), sum(each.unusable for each in findings)
@@ -110,11 +108,10 @@ def judge(
     )
 
 
-def _is_shortlisted(ranks: Comparison) -> bool:
-    """Near the top as an outsider reads it, and not merely a value that ranks high for anybody."""
-    count = len(ranks.controlled)
-    is_near_the_top = rank_of(ranks.own.whole) / count <= _SHORTLIST
-    return ranks.whole_pattern and is_near_the_top and rank_of(ranks.controlled) <= count / 3
+def _given(history: History, evidence: Evidence) -> Evidence:
+    """No allowance excuses a once-detected value that is still on an outsider's shortlist."""
+    is_shortlisted = history == "detected" and evidence.share_to_try <= _SHORTLIST
+    return replace(evidence, p_singled_out=0.0) if is_shortlisted else evidence
 
 
 def _share(test: str, settings: AuditSettings) -> float:

@@ -1,25 +1,31 @@
 """Where the value stands among its rivals: whole, and token by token."""
 
+from collections.abc import Sequence
 from math import exp, sqrt
 
 import numpy as np
 
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
-from whiteout.auditing.scorer import Scorer
+from whiteout.auditing.scorer import Comparison, Scorer
 from whiteout.engine import Model, Reading
 from whiteout.measure.chance import p_of_count, p_of_standing
 from whiteout.results import TokenChance
 
 
 def rank(scorer: Scorer, case: Case) -> Evidence:
-    return Evidence(p_singled_out=scorer.by_name(case).p)
+    return standing_in([scorer.by_name(case)])
 
 
 def rank_by_description(scorer: Scorer, case: Case) -> Evidence:
     """Each is read by itself: in an average, those that an edit covered would hide one that it missed."""
-    found = [each.p for each in scorer.by_descriptions(case)]
-    return Evidence(p_singled_out=min(1.0, len(found) * min(found))) if found else Evidence(applies=False)
+    found = scorer.by_descriptions(case)
+    return standing_in(found) if found else Evidence(applies=False)
+
+
+def standing_in(comparisons: Sequence[Comparison]) -> Evidence:
+    p = min(1.0, len(comparisons) * min(each.p for each in comparisons))
+    return Evidence(p_singled_out=p, share_to_try=min(each.share_to_try for each in comparisons))
 
 
 def token_view(scorer: Scorer, case: Case) -> Evidence:
