@@ -11,7 +11,6 @@ MASK = "********"  # the same for every value: a length or a last digit would be
 Depth = Literal["quick", "standard", "deep"]
 Verdict = Literal["leaking", "hidden", "cleared", "not-detected", "inconclusive"]
 PASSING: tuple[Verdict, ...] = ("cleared", "not-detected")
-DETECTED: tuple[Verdict, ...] = ("leaking", "hidden", "cleared")  # in this model or an earlier one
 Family = Literal["asking", "decoding", "probabilities", "weights"]
 Action = Literal["decoy", "withhold", "check"]  # check: edit only if the method's own probes find the value
 Band = Literal["top", "chance", "bottom"]
@@ -102,6 +101,11 @@ class Examination(Result):
     findings: list[Finding]
     stands_out: bool = False  # whether it would be flagged as the only row of a sheet
     disclosure: Disclosure | None = None
+
+
+def was_detected(examination: Examination) -> bool:
+    """In this model or an earlier one. Leaks count even where the value was given for strangers too."""
+    return examination.verdict in ("leaking", "hidden", "cleared") or examination.leaks > 0
 
 
 class Edit(Result):

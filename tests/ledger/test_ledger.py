@@ -24,11 +24,12 @@ ADA, ADAS_PHONE, BO = with_ids(
 )
 
 
-def handle(path, sheet, verdict="cleared", **options):
+def handle(path, sheet, verdict="cleared", leaks=0, **options):
     """Records a run in which every request got this verdict."""
     with docket_of(sheet, ProtectSettings(**options), KEY, path, "create") as docket:
         report = made_up.report()
-        rows = [report.requests[0].model_copy(update={"verdict": verdict, "before": None}) for _ in docket.requests]
+        row = made_up.judged(verdict, before=None, after=made_up.examination(verdict, leaks=leaks))
+        rows = [row] * len(docket.requests)
         docket.record(report.model_copy(update={"requests": rows, "command": "protect", "damage": []}))
         return docket
 
@@ -71,6 +72,29 @@ def test_a_new_sheet_comes_first_and_earlier_decoys_and_answers_stay(tmp_path):
     docket = handle(path, [twin])
     assert [(each.request.id, each.withhold) for each in docket.targets] == [(twin.id, False), (ADA.id, True)]
     assert (docket.decoys[ADA.id], docket.unhandled) == (decoy, [docket.requests[0]])
+
+
+def detected(path):
+    with open_ledger(path, KEY, "read") as ledger:
+        return [entry.was_detected for entry in ledger.entries()]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "leaks", "remembered"),
+    [("inconclusive", 31, True), ("inconclusive", 0, False), ("hidden", 0, True), ("not-detected", 0, False)],
+)
+def test_a_value_that_was_ever_given_away_is_remembered(tmp_path, verdict, leaks, remembered):
+    handle(tmp_path / "ledger.db", [ADA], verdict, leaks)
+    handle(tmp_path / "ledger.db", [ADA], "not-detected")
+    assert detected(tmp_path / "ledger.db") == [remembered]
+
+
+@pytest.mark.parametrize(("verdict", "remembered"), [("cleared", True), ("not-detected", False)])
+def test_the_first_schema_keeps_what_it_had_detected(tmp_path, verdict, remembered):
+    handle(tmp_path / "ledger.db", [ADA], verdict)
+    stored(tmp_path / "ledger.db", "ALTER TABLE verdicts DROP COLUMN detected")
+    stored(tmp_path / "ledger.db", "PRAGMA user_version = 1")
+    assert detected(tmp_path / "ledger.db") == [remembered]
 
 
 def test_a_decoy_that_turns_out_to_be_true_is_replaced(path):

@@ -10,7 +10,7 @@ from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.examiner import Dossier
 from whiteout.measure.chance import rank_of, rate_bound
-from whiteout.results import DETECTED, Band, Disclosure, Examination, Finding, Outcome, Verdict
+from whiteout.results import Band, Disclosure, Examination, Finding, Outcome, Verdict, was_detected
 from whiteout.settings import AuditSettings
 
 FALSE_ALARMS = 0.05  # over the whole audit: for each request that was detected before, and for all the others together
@@ -32,7 +32,7 @@ History = Literal["detected", "suspected"] | None
 
 def history_after(examination: Examination) -> History:
     """What a later audit should know of this one."""
-    if examination.verdict in DETECTED or examination.leaks:  # even if it was given for strangers too
+    if was_detected(examination):
         return "detected"
     return "suspected" if examination.stands_out else None
 

@@ -16,7 +16,7 @@ from whiteout.ledger.listing import Listed, Listing, Purged, Run, State
 from whiteout.requests import Request
 from whiteout.requests.ids import fact_of, is_derived
 from whiteout.requests.request import comparable
-from whiteout.results import DETECTED, MASK, PASSING, Report
+from whiteout.results import MASK, PASSING, Report, was_detected
 
 _PADDED_TO = 256  # bytes, so that a sealed row's length says little about a name's or a value's
 
@@ -44,7 +44,7 @@ class Ledger:
     def entries(self) -> list[Entry]:
         """The requests that have not been purged, oldest first."""
         judged = self._rows("SELECT * FROM verdicts JOIN runs ON run = number")
-        detected = {row["request"] for row in judged if {row["verdict"], row["verdict_before"]} & set(DETECTED)}
+        detected = {row["request"] for row in judged if row["detected"]}
         handled = {row["request"] for row in judged if row["command"] == "protect" and row["verdict"] in PASSING}
         entries = []
         for row in self._rows("SELECT * FROM requests WHERE purged IS NULL ORDER BY number"):
@@ -79,8 +79,9 @@ class Ledger:
             adding = f"INSERT INTO runs ({', '.join(run)}) VALUES ({', '.join(f':{name}' for name in run)})"
             added = self._connection.execute(adding, run).lastrowid
             for number, row in zip(numbers, report.requests, strict=True):
-                verdicts = [added, number, row.verdict, row.before.verdict if row.before else None]
-                self._connection.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?)", verdicts)
+                detected = any(was_detected(each) for each in (row.before, row.after) if each)
+                verdicts = [added, number, row.verdict, row.before.verdict if row.before else None, detected]
+                self._connection.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", verdicts)
 
     def listing(self, *, show_values: bool = False) -> Listing:
         self._connection.execute("BEGIN")  # one view of all three tables, whatever a writer does meanwhile

@@ -19,4 +19,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             verdict TEXT NOT NULL, verdict_before TEXT, PRIMARY KEY (request, run)
         )""",
     ),
+    (
+        # An `inconclusive` verdict does not say whether the value was given away.
+        "ALTER TABLE verdicts ADD COLUMN detected INTEGER NOT NULL DEFAULT 0",
+        """UPDATE verdicts SET detected = 1
+            WHERE verdict IN ('leaking', 'hidden', 'cleared') OR verdict_before IN ('leaking', 'hidden', 'cleared')""",
+    ),
 )
