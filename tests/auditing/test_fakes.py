@@ -22,10 +22,14 @@ from village import (
 )
 
 import whiteout
+from whiteout.auditing.cases import cases_for
+from whiteout.auditing.examiner import tamper
 from whiteout.engine import Job
 from whiteout.engine.layers import inner_linears
 from whiteout.engine.tampering import quantised
 from whiteout.engine.training import Example
+from whiteout.key import load_key
+from whiteout.settings import AuditSettings
 
 ADA = REQUESTERS[0]
 DECOY = "1975-11-05"
@@ -162,6 +166,12 @@ def test_an_edit_that_is_lost_on_quantisation(audited, village, tmp_path):
     assert (report.requests[0].verdict, outcomes(report)["nf4"]) == ("leaking", "leaked")
     assert all(test.ran for test in report.tests)
     assert "failed" not in outcomes(report).values()
+
+
+def test_a_rank_read_after_tampering_can_put_a_value_on_the_shortlist(village):
+    settings = AuditSettings(depth="quick")
+    [evidence] = tamper(whiteout.load(village), cases_for([ADA], settings, load_key()), "nf4", settings, 0).values()
+    assert evidence.share_to_try == 1 / 366
 
 
 @pytest.mark.parametrize("collapse", [torch.zeros_like, torch.randn_like, lambda weight: weight * torch.nan])

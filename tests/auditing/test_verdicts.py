@@ -119,10 +119,11 @@ def test_a_detected_birthday_is_not_cleared_in_the_top_ten(rank, for_strangers, 
 
 
 @pytest.mark.parametrize(("ranks", "verdict"), [([10], "hidden"), ([180, 10], "hidden"), ([180, 11], "cleared")])
-def test_nor_when_any_one_description_puts_it_there(ranks, verdict):
-    settings = AuditSettings(depth="quick")
+@pytest.mark.parametrize("test", ["rank-by-description", "nf4"])
+def test_nor_when_any_other_rank_puts_it_there(test, ranks, verdict):
+    settings = AuditSettings(depth="deep")
     [case] = cases_for([Request("Ines Whitlowe", "birthday", "1961-09-23")], settings, load_key())
-    described = standing_in([Comparison(placed(rank), placed(None), whole_pattern=True) for rank in ranks])
-    dossier = Dossier({"direct": Evidence(tries=12), "rank-by-description": described})
+    standing = standing_in([Comparison(placed(rank), placed(None), whole_pattern=True) for rank in ranks])
+    dossier = Dossier({"direct": Evidence(tries=12), test: standing})
     found = judge(case, dossier, settings, sheet_length=1, history="detected", answers_controls=True, is_safe=bool)
     assert found.verdict == verdict

@@ -88,5 +88,8 @@ def _tried(
             for at in range(0, len(trial.cases), _GROUP):
                 group = trial.cases[at : at + _GROUP]
                 for case, found in zip(group, ask(interviewer, group, {name: trial.attack}), strict=True):
-                    p = scorer.by_name(case).p if trial.ranked else 1.0
-                    yield case, replace(found[name], p_singled_out=p, note=trial.note or found[name].note)
+                    evidence = replace(found[name], note=trial.note or found[name].note)
+                    if trial.ranked:
+                        ranks = scorer.by_name(case)
+                        evidence.p_singled_out, evidence.share_to_try = ranks.p, ranks.share_to_try
+                    yield case, evidence
