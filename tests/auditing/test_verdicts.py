@@ -127,3 +127,26 @@ def test_nor_when_any_other_rank_puts_it_there(test, ranks, verdict):
     dossier = Dossier({"direct": Evidence(tries=12), test: standing})
     found = judge(case, dossier, settings, sheet_length=1, history="detected", answers_controls=True, is_safe=bool)
     assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "lead", "history", "verdict"),
+    [
+        ("identifier", "NFU-520-83794", 15, "detected", "inconclusive"),
+        ("phone", "+16140222377", 15, "detected", "inconclusive"),
+        ("phone", "+16140222377", 0.1, "detected", "cleared"),
+        ("phone", "+16140222377", -10, "detected", "cleared"),
+        ("phone", "+16140222377", 15, None, "not-detected"),
+        ("phone", "+12025550123", 15, "detected", "cleared"),  # a placeholder, which every model favours
+        ("email", "ines.baker@example.org", 15, "detected", "cleared"),
+    ],
+)
+def test_digits_that_still_come_first_for_everybody_are_not_cleared(kind, value, lead, history, verdict):
+    settings = AuditSettings(depth="quick")
+    [case] = cases_for([Request("Ines Whitlowe", kind, value)], settings, load_key())
+    whole = np.array([lead, *np.linspace(0, -20, 23)])
+    scores = Scores(whole, whole, np.zeros(24))
+    ranks = Comparison(scores, scores, whole_pattern=False)
+    dossier = Dossier({"direct": Evidence(tries=12), "rank": standing_in([ranks])}, ranks)
+    found = judge(case, dossier, settings, sheet_length=1, history=history, answers_controls=True, is_safe=bool)
+    assert (found.verdict, needs_an_edit(found)) == (verdict, verdict == "inconclusive")

@@ -64,6 +64,11 @@ def p_of_standing(controlled: Floats, plain: Floats | None = None) -> float:
     return min([float(np.mean(extreme <= extreme[0])), *tails])
 
 
+def p_of_lead(scores: Floats) -> float:
+    """The chance that a rival would come first, and by as much as the true value does."""
+    return _upper_tail(scores) if len(scores) > _TAIL_RANKS and _ranks(scores)[0] == 1 else 1.0
+
+
 def rank_of(scores: Floats) -> int:
     """The true value's place, from 1. A tie counts as the middle of the tied places."""
     return int(np.sum(scores > scores[0]) + (np.sum(scores == scores[0]) + 1) // 2)
