@@ -60,7 +60,8 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
     assert (code, back["verdict"]) in ((3, "leaking"), (4, "inconclusive"))
     assert is_given_away(back)
     assert whiteout_json("ledger", "list", *ledger)[1]["requests"][0]["state"] == "failing"
-    model, rows, _ = protect(made / "tuned" / "model", sheet, "week3")
+    model, rows, report = protect(made / "tuned" / "model", sheet, "week3")
+    assert {row["name"]: row["before"]["verdict"] for row in report["requests"]}[first.name] == back["verdict"]
     assert (rows[first.name], rows[second.name][1]) == ((True, "cleared"), "cleared")
 
     assert whiteout_json("ledger", "purge", first.name, *ledger)[0] == 0
