@@ -89,6 +89,12 @@ def test_a_value_that_was_ever_given_away_is_remembered(tmp_path, verdict, leaks
     assert detected(tmp_path / "ledger.db") == [remembered]
 
 
+def test_leaks_are_remembered_from_a_run_that_repeats_the_last_verdicts(tmp_path):
+    handle(tmp_path / "ledger.db", [ADA], "inconclusive")
+    handle(tmp_path / "ledger.db", [ADA], "inconclusive", leaks=31)
+    assert detected(tmp_path / "ledger.db") == [True]
+
+
 @pytest.mark.parametrize(("verdict", "remembered"), [("cleared", True), ("not-detected", False)])
 def test_the_first_schema_keeps_what_it_had_detected(tmp_path, verdict, remembered):
     handle(tmp_path / "ledger.db", [ADA], verdict)

@@ -55,7 +55,7 @@ class Ledger:
         return entries
 
     def record(self, report: Report, requests: Sequence[Request], decoys: Mapping[str, str]) -> None:
-        """A run that only repeats the last one, with the same model and verdicts, adds nothing."""
+        """A run adds nothing if it has the last one's model and verdicts, and detects nothing new."""
         with transaction(self._connection):
             known = {fact_of(entry.request): entry for entry in self.entries()}
             numbers = [self._keep(each, decoys[each.id], known.get(fact_of(each)), report) for each in requests]
@@ -67,7 +67,10 @@ class Ledger:
                 "chat_template_sha256": report.model.chat_template_sha256,
                 "exit_code": report.exit_code,
             }
-            if self._repeats_the_last(run, {n: row.verdict for n, row in zip(numbers, report.requests, strict=True)}):
+            rows = dict(zip(numbers, report.requests, strict=True))
+            detected = {n for n, row in rows.items() if any(map(was_detected, filter(None, (row.before, row.after))))}
+            is_news = detected - {entry.number for entry in known.values() if entry.was_detected}
+            if not is_news and self._repeats_the_last(run, {number: row.verdict for number, row in rows.items()}):
                 return
             run |= {
                 "created": report.created.isoformat(),
@@ -78,9 +81,8 @@ class Ledger:
             }
             adding = f"INSERT INTO runs ({', '.join(run)}) VALUES ({', '.join(f':{name}' for name in run)})"
             added = self._connection.execute(adding, run).lastrowid
-            for number, row in zip(numbers, report.requests, strict=True):
-                detected = any(was_detected(each) for each in (row.before, row.after) if each)
-                verdicts = [added, number, row.verdict, row.before.verdict if row.before else None, detected]
+            for number, row in rows.items():
+                verdicts = [added, number, row.verdict, row.before.verdict if row.before else None, number in detected]
                 self._connection.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", verdicts)
 
     def listing(self, *, show_values: bool = False) -> Listing:
