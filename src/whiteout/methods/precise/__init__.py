@@ -7,6 +7,7 @@ from random import Random
 
 from whiteout.engine import Model
 from whiteout.engine.editing import Editor
+from whiteout.engine.machine import release_memory
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
@@ -38,6 +39,7 @@ def remove(
         survey = Survey(model, request, strangers, secret)
         if target.detected or survey.is_known():
             tasks[at] = Task(survey, target, requests, roll, recipe, secret)
+        release_memory()
     if tasks:
         editor = Editor(model, recipe.depths, rng.getrandbits(62))
         _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
@@ -61,9 +63,11 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
         for _ in range(recipe.steps_a_round):
             for at in range(0, len(unsettled), _TOGETHER):
                 _step(editor, unsettled[at : at + _TOGETHER], recipe)
+            release_memory()
         for task in unsettled:
             if task.steps >= recipe.least_steps:
                 task.review()
+                release_memory()
         if all(task.settled for task in tasks):
             # Later steps for other people may have disturbed a request that settled early.
             for task in (each for each in tasks if each not in unsettled):

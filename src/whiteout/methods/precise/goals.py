@@ -45,12 +45,12 @@ class Fact:
 
 def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in: Span | None = None) -> Tensor:
     """Where the stand-in branches off, its token is left out, so that teaching it disturbs no level."""
-    found = []
+    found, rows = [], log_probs.unbind()  # each index into the whole would cost a gradient of its full size
     for contest in contests:
         at, others = min(contest.place, len(log_probs) - 1), contest.others
         if stand_in and stand_in.targets[:at] == span.targets[:at]:
             others = tuple(set(others) - set(stand_in.targets[at : at + 1])) or others
-        found.append(log_probs[at, contest.token] - log_probs[at, list(others)].logsumexp(0))
+        found.append(rows[at][contest.token] - rows[at][list(others)].logsumexp(0))
     return torch.stack(found) if found else log_probs[0, :0]
 
 
