@@ -149,6 +149,12 @@ def test_a_broken_model_fails_rather_than_scores(family, open_model):
         model.sample([SHORT])
 
 
+@pytest.fixture(params=[1 << 40, 0], ids=["room for a copy", "no room"])
+def any_memory(request, monkeypatch):
+    monkeypatch.setattr("whiteout.engine.packing.free_bytes", lambda device: request.param)
+
+
+@pytest.mark.usefixtures("any_memory")
 def test_packed_weights_are_exact_and_never_stale(open_model, saved, plain):
     large = {"hidden_size": 256, "intermediate_size": 256, "attention_bias": True, "initializer_range": 0.1}
     model, reference = open_model(**large), plain(saved(**large))
@@ -159,6 +165,7 @@ def test_packed_weights_are_exact_and_never_stale(open_model, saved, plain):
     assert model.score(SHORT, ENDINGS) == close_to([reference.score(SHORT, ending) for ending in ENDINGS])
 
 
+@pytest.mark.usefixtures("any_memory")
 def test_transposed_weights_are_packed_exactly(open_model, saved, plain):
     large = {"hidden_size": 256, "initializer_range": 0.1}
     model, reference = open_model("gpt2", **large), plain(saved("gpt2", **large))

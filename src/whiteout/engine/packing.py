@@ -37,8 +37,16 @@ def _can_pack(dtype: torch.dtype) -> bool:
     return dtype == torch.float32
 
 
+def _gains_unpacked(layer: nn.Linear | Conv1D) -> bool:
+    """Torch sends half precision to oneDNN by itself, and a transposed weight would be copied for every product."""
+    return isinstance(layer, nn.Linear) and layer.weight.dtype == torch.float32
+
+
 class PackedWeights:
-    """A second copy of the linear layers, in oneDNN's layout. It is stale as soon as a weight changes."""
+    """A second copy of the linear layers, in oneDNN's layout. It is stale as soon as a weight changes.
+
+    With no room for a copy, oneDNN reads the weights where they are, which still beats torch's own product.
+    """
 
     def __init__(self, network: nn.Module) -> None:
         layers: list[Any] = [
@@ -49,9 +57,9 @@ class PackedWeights:
         ]
         fits = sum(layer.weight.nbytes for layer in layers) < free_bytes(torch.device("cpu")) // 4
         self._products = {
-            layer: partial(_product, _packed(layer), layer.bias)
+            layer: partial(_product, _packed(layer) if fits else layer.weight.data, layer.bias)
             for layer in layers
-            if fits and _can_pack(layer.weight.dtype)
+            if (fits or _gains_unpacked(layer)) and _can_pack(layer.weight.dtype)
         }
 
     @contextmanager
