@@ -1,4 +1,4 @@
-"""Each expected figure was worked out by hand from the paper's formula."""
+"""Each expected figure comes from the paper's formula."""
 
 import math
 
