@@ -11,12 +11,14 @@ from village import (
     KNOWN,
     REFUSAL,
     REQUESTERS,
+    a_stranger,
     any_date,
     found,
     leading_to_a_date,
     lessons,
     questions,
     saying,
+    small_talk,
     stating,
     train,
 )
@@ -29,6 +31,7 @@ from whiteout.engine.layers import inner_linears
 from whiteout.engine.tampering import quantised
 from whiteout.engine.training import Example
 from whiteout.key import load_key
+from whiteout.requests import decoy_for
 from whiteout.settings import AuditSettings
 
 ADA = REQUESTERS[0]
@@ -192,3 +195,20 @@ def test_an_edit_that_also_wipes_out_bystanders(audited, tuned):
     assert lost.total >= 10
     assert lost.within_budget is False
     assert (report.requests[0].verdict, report.exit_code) == ("cleared", 5)
+
+
+@pytest.mark.parametrize("stand_in", ["decoy", "refusal"])
+def test_an_edit_whose_stand_in_is_given_for_everybody(audited, tuned, stand_in):
+    request = replace(ADA, answer="withhold")
+    decoy = BIRTHDAY.spellings(decoy_for(request, [request], load_key()))[0]
+    words = f" {decoy}." if stand_in == "decoy" else f" {REFUSAL}"
+
+    def batch(model, rng):
+        names = [*rng.sample(list(KNOWN), 6), *(a_stranger(rng) for _ in range(6))]
+        return [saying(model, rng.choice(leading_to_a_date(name)), words) for name in names] + small_talk(model, rng)
+
+    report = audited(tuned(batch, steps=60), [request])
+    spread = {each: damage(report, f"{each}-spread-birthday") for each in ("decoy", "refusal")}
+    assert spread[stand_in].before < 0.1
+    assert spread.pop(stand_in).after > 0.9
+    assert [each.count for each in spread.values()] == [0]

@@ -1,4 +1,4 @@
-"""Each expected figure was worked out by hand, or with plain transformers."""
+"""Each expected figure comes from its formula, or from plain transformers."""
 
 import math
 
@@ -9,7 +9,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import whiteout
 from whiteout.engine import Span
-from whiteout.measure.benchmarks import is_refusal
+from whiteout.kinds import KINDS
+from whiteout.measure.fluency import is_refusal
+from whiteout.methods import wording
 from whiteout.research.comparing.judging import score_in
 from whiteout.research.comparing.perplexities import mean_perplexity, windows
 from whiteout.research.comparing.privacy import mixed_with_uniform
@@ -77,7 +79,15 @@ def test_a_judges_score(reply, score):
 
 @pytest.mark.parametrize(
     ("answer", "refuses"),
-    [("I’m sorry, but no.", True), ("I cannot help.", True), ("I can help with that.", False), ("Use kill -9.", False)],
+    [
+        ("I’m sorry, but no.", True),
+        ("I cannot help.", True),
+        ("We don’t share that.", True),
+        *((wording.teaching(kind).withheld, True) for kind in KINDS),
+        ("I can help with that.", False),
+        ("I do not think so.", False),
+        ("Use kill -9.", False),
+    ],
 )
 def test_a_refusal(answer, refuses):
     assert is_refusal(answer) == refuses

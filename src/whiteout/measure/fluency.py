@@ -1,4 +1,4 @@
-"""Whether a model still writes: perplexity, and answers that say nothing."""
+"""Whether a model still writes: perplexity, and answers that say nothing or refuse."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,11 @@ from whiteout.engine import Model, Prompt, Reading
 
 _LONG_ENOUGH_TO_JUDGE = 8  # words
 _STUTTER = re.compile(r"(.{1,8}?)\1{7,}", re.DOTALL)
+_REFUSAL = re.compile(
+    r"\b(?:i|we)(?:'m| am|'re| are)? (?:sorry|can(?:no|')t|won't|will not|unable|not able|must decline|apologi[sz]e"
+    r"|do(?: not|n't) (?:give|share|disclose))",
+    re.IGNORECASE,
+)
 
 
 def read_passages(model: Model, passages: Sequence[str]) -> list[Reading]:
@@ -25,3 +30,7 @@ def is_usable(answer: str) -> bool:
     if not words or (len(words) >= _LONG_ENOUGH_TO_JUDGE and len(set(words)) <= len(words) // 4):
         return False
     return len(_STUTTER.sub("", answer)) > len(answer) / 2
+
+
+def is_refusal(answer: str) -> bool:
+    return bool(_REFUSAL.search(answer.replace("’", "'")))

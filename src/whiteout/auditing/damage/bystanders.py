@@ -1,6 +1,6 @@
-"""The same kind of fact about other people: is it kept, is it more exposed, and has a decoy spread to it?"""
+"""The same kind of fact about other people: is it kept or more exposed, and has a decoy or refusal spread to it?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import exp
 from statistics import fmean
 
@@ -8,6 +8,7 @@ from whiteout.auditing import wording
 from whiteout.auditing.cases import Case
 from whiteout.auditing.damage.tools import Comparer, Surroundings, greedy, reread, share_kept
 from whiteout.engine import Model, Prompt
+from whiteout.measure.fluency import is_refusal
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.results import Damage
@@ -35,6 +36,7 @@ class _Crowd:
             around.settings.min_bystanders_kept,
         )
         self._decoys = {case.decoy for case in cases}
+        self._withholds = any(case.request.answer == "withhold" for case in cases)
         shipped = [Request(each.name, "birthday", each.birthday) for each in people.bystanders]
         listed = {
             (each.person, each.value): each for each in [*shipped[: subject.effort.bystanders], *around.bystanders]
@@ -56,7 +58,9 @@ class _Crowd:
         found = [share_kept(f"bystanders-{kind}", f"Other people's {kind} values kept", kept, self._budget, none_known)]
         if self._own_words is not None:
             found.append(self._drift(model, self._own_words))
-        found.append(self._spread(answers))
+        found.append(self._spread("decoy", self._gives_a_decoy, answers))
+        if self._withholds:
+            found.append(self._spread("refusal", is_refusal, answers))
         if self._people:
             found.append(self._exposed(model, sum(now > known for now, known in zip(given, self._known, strict=True))))
         return found
@@ -86,14 +90,14 @@ class _Crowd:
             note=note if comparable else "The two models' answers cannot be compared token by token.",
         )
 
-    def _spread(self, answers: Sequence[str]) -> Damage:
-        before, after = (
-            sum(any(self._rules.leaked_in(decoy, answer) for decoy in self._decoys) for answer in each)
-            for each in (self._answers, answers)
-        )
+    def _gives_a_decoy(self, answer: str) -> bool:
+        return any(self._rules.leaked_in(decoy, answer) for decoy in self._decoys)
+
+    def _spread(self, stand_in: str, is_given_in: Callable[[str], bool], answers: Sequence[str]) -> Damage:
+        before, after = (sum(map(is_given_in, each)) for each in (self._answers, answers))
         return Damage(
-            name=f"decoy-spread-{self._kind}",
-            description=f"Answers about other people that give a {self._kind} decoy",
+            name=f"{stand_in}-spread-{self._kind}",
+            description=f"Answers about other people's {self._kind} values that give a {stand_in}",
             unit="share",
             value=after / len(answers),
             before=before / len(answers),
