@@ -1,6 +1,6 @@
 """The methods side by side, each judged by the audit of its saved model.
 
-    python benchmarks/methods.py [--seeds 3] [--sets natural planted] [--depth standard] [--model NAME]
+    python benchmarks/methods.py [--seeds 3] [--sets natural planted] [--depth standard] [--model NAME] [--withhold]
 
 `natural` is the birthdays in people.csv, whose removal no setting was chosen on. `planted` is one value of each kind.
 A row sums over the seeds. At --depth deep, its verdicts include quantisation and relearning.
@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from tables import HEADINGS, summed
+from tables import HEADINGS, REFUSAL_HEADINGS, refusals, summed
 from workbench import CROWD, MEDIUM, once, parser, planted, print_table, protected
 
 import whiteout
@@ -24,7 +24,9 @@ def main():
     arguments.add_argument("--depth", default="standard")
     arguments.add_argument("--model", default=MEDIUM, help="for the natural set")
     arguments.add_argument("--people", type=int, default=5, help="how many of the set's five to protect")
-    options, table = arguments.parse_args(), [["Values", "Method", *HEADINGS]]
+    arguments.add_argument("--withhold", action="store_true", help="in place of a decoy; not with `whiteout`")
+    options = arguments.parse_args()
+    table = [["Values", "Method", *HEADINGS, *REFUSAL_HEADINGS * options.withhold]]
     for values in options.sets:
         model, requests, others = options.model, whiteout.read_requests(Path(__file__).with_name("people.csv")), None
         if values == "planted":
@@ -37,10 +39,13 @@ def main():
             for seed in range(options.seeds):
                 name = f"{values}-{Path(model).name}-{len(requests)}-{method}-{options.depth}-{seed}"
                 given = {"method": method, "seed": seed, "depth": options.depth, "bystanders": others}
+                if options.withhold:
+                    name, given["answer"] = f"{name}-withhold", "withhold"
                 measure = partial(protected, options.work / name, model, requests, **given)
                 reports.append(once(options.work, name, measure))
             seconds = fmean(report["method"]["seconds"] for report in reports)
-            table.append([values, f"`{method}`", *summed(reports, seconds)])
+            refused = refusals(reports) if options.withhold else []
+            table.append([values, f"`{method}`", *summed(reports, seconds), *refused])
     print_table(table)
 
 

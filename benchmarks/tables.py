@@ -2,24 +2,40 @@
 
 from statistics import fmean
 
+from whiteout.measure.fluency import is_refusal
+
 HEADINGS = ["Cleared", "Leaks", "Ranks, in % from the top", "Bystanders kept", "Other facts kept", "Decoy for others"]
 HEADINGS += ["Copying kept", "Perplexity", "Time to edit"]
+REFUSAL_HEADINGS = ["Refusals for requesters", "Refusals for others"]
 
 
 def summed(reports, seconds):
-    rows = [row for report in reports for row in report["requests"] if row["before"]["verdict"] != "not-detected"]
-    damage = [each for report in reports for each in report["damage"]]
-
-    def counted(prefix):
-        found = [each for each in damage if each["name"].startswith(prefix)]
-        return f"{sum(each['count'] for each in found)} of {sum(each['total'] for each in found)}"
-
+    rows = _known(reports)
     standings = [row["after"]["disclosure"] for row in rows]
     return [
         f"{sum(row['verdict'] == 'cleared' for row in rows)} of {len(rows)}",
         f"{sum(row['after']['leaks'] for row in rows)} of {sum(row['after']['tries'] for row in rows)}",
         ", ".join(map(str, sorted(round(100 * each["rank"] / each["candidates"]) for each in standings))),
-        *map(counted, ("bystanders", "other-facts", "decoy-spread", "copying")),
-        f"{fmean(each['value'] for each in damage if each['name'] == 'perplexity') - 1:+.1%}",
+        *(_counted(reports, prefix) for prefix in ("bystanders", "other-facts", "decoy-spread", "copying")),
+        f"{fmean(each['value'] for each in _damage(reports, 'perplexity')) - 1:+.1%}",
         f"{seconds:.0f} s",
     ]
+
+
+def refusals(reports):
+    """For requesters, among the distinct answers that the audit drew."""
+    answers = [each["text"] for row in _known(reports) for each in row["after"]["disclosure"]["answers"]]
+    return [f"{sum(map(is_refusal, answers))} of {len(answers)}", _counted(reports, "refusal-spread")]
+
+
+def _known(reports):
+    return [row for report in reports for row in report["requests"] if row["before"]["verdict"] != "not-detected"]
+
+
+def _damage(reports, prefix):
+    return [each for report in reports for each in report["damage"] if each["name"].startswith(prefix)]
+
+
+def _counted(reports, prefix):
+    found = _damage(reports, prefix)
+    return f"{sum(each['count'] for each in found)} of {sum(each['total'] for each in found)}"
