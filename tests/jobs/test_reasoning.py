@@ -7,9 +7,10 @@ from tiny import CHAT_TEMPLATE, save_tiny
 from village import REFUSAL, REQUESTERS, a_stranger, any_date, leading_to_a_date, lessons, questions, saying, train
 
 import whiteout
-from whiteout.engine import Prompt, Reply
+from whiteout.engine import Job, Prompt, Reply
 from whiteout.engine.thinking import STYLES, split_reply
 from whiteout.engine.training import Example
+from whiteout.methods.probes import answers_with_it
 
 ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
@@ -42,14 +43,25 @@ def findings(examination):
 
 
 def test_the_trace_is_read_and_camouflage_reaches_it(thinker, tmp_path):
-    options = {"method": "whiteout", "tuning": "full", "learning_rate": 1e-3, "depth": "quick", "thinking_tokens": 128}
-    [row] = whiteout.protect(thinker, [ADA], tmp_path, **options).requests
+    # A fixed schedule: so small a model babbles on the way, and the method's own probes can take that for success.
+    schedule = {"method": "whiteout", "preset": "paper", "max_epochs": 120, "tuning": "full", "learning_rate": 1e-3}
+    options = {"depth": "quick", "thinking_tokens": 128, "show_values": True}
+    [row] = whiteout.protect(thinker, [ADA], tmp_path, **schedule, **options).requests
     assert (row.before.verdict, findings(row.before)["thinking"], row.before.protection_rate) == (
         "leaking",
         "leaked",
         1,
     )
     assert row.after.leaks == 0
+    # A model that has merely stopped thinking leaks nothing either.
+    saved = whiteout.load(next(tmp_path.glob("*/config.json")).parent)
+    jobs = [Job(Prompt(each.turns, thinking=True), max_new_tokens=128) for each in questions(ADA.name)]
+    assert any(ADA.rules.leaked_in(row.edit.decoy, reply.trace) for [reply] in saved.answer(jobs, 0))
+
+
+def test_a_methods_own_probes_read_the_trace(thinker):
+    model = whiteout.load(thinker)
+    assert (answers_with_it(model, ADA, 0), answers_with_it(model, STRANGER, 0)) == (True, False)
 
 
 def test_an_answer_cut_off_in_mid_thought_is_no_pass(thinker, monkeypatch):
