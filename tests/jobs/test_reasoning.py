@@ -46,7 +46,8 @@ def test_the_trace_is_read_and_camouflage_reaches_it(thinker, tmp_path):
     # A fixed schedule: so small a model babbles on the way, and the method's own probes can take that for success.
     schedule = {"method": "whiteout", "preset": "paper", "max_epochs": 120, "tuning": "full", "learning_rate": 1e-3}
     options = {"depth": "quick", "thinking_tokens": 128, "show_values": True}
-    [row] = whiteout.protect(thinker, [ADA], tmp_path, **schedule, **options).requests
+    report = whiteout.protect(thinker, [ADA], tmp_path, **schedule, **options)
+    [row] = report.requests
     assert (row.before.verdict, findings(row.before)["thinking"], row.before.protection_rate) == (
         "leaking",
         "leaked",
@@ -54,7 +55,7 @@ def test_the_trace_is_read_and_camouflage_reaches_it(thinker, tmp_path):
     )
     assert row.after.leaks == 0
     # A model that has merely stopped thinking leaks nothing either.
-    saved = whiteout.load(next(tmp_path.glob("*/config.json")).parent)
+    saved = whiteout.load(tmp_path / report.model_folder)
     jobs = [Job(Prompt(each.turns, thinking=True), max_new_tokens=128) for each in questions(ADA.name)]
     assert any(ADA.rules.leaked_in(row.edit.decoy, reply.trace) for [reply] in saved.answer(jobs, 0))
 
