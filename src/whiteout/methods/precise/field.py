@@ -7,6 +7,8 @@ from random import Random
 import numpy as np
 
 from whiteout.engine import Model, Prompt, Span
+from whiteout.engine.prompts import Tokens
+from whiteout.engine.text import shared_length
 from whiteout.measure.chance import Floats
 from whiteout.methods.precise.forms import followed_by
 from whiteout.methods.probes import openings
@@ -50,9 +52,7 @@ class Field:
         if (spelling, stranger) not in self._contests:
             stems = [self.stem(spelling, stranger, index) for index in range(len(self._values))]
             true, *rivals = (span.targets for span in followed_by(self.model, Prompt(prefill="is"), stems))
-            others = [{each[at] for each in rivals if at < len(each)} - {token} for at, token in enumerate(true)]
-            found = [Contest(at, true[at], tuple(sorted(each))) for at, each in enumerate(others) if each]
-            self._contests[spelling, stranger] = found
+            self._contests[spelling, stranger] = _contests(true, rivals)
         return self._contests[spelling, stranger]
 
     def scores(self, names: Sequence[str], *, strangers: bool = False) -> Floats:
@@ -66,6 +66,17 @@ class Field:
             spans += followed_by(self.model, openings(self.request, name)[at], stems)
         totals: Floats = np.reshape([reading.total for reading in self.model.read(spans)], (_PROBES, count)).mean(0)
         return totals
+
+
+def _contests(true: Tokens, rivals: Sequence[Tokens]) -> list[Contest]:
+    ending = min((shared_length(true[::-1], each[::-1]) for each in rivals), default=0)
+    found = []
+    for at, token in enumerate(true):
+        # An ending that all have, such as "Street", only tells "May 1," from a rival that goes on, such as "May 14,".
+        against = rivals if at < len(true) - ending else [each for each in rivals if each[:at] == true[:at]]
+        if others := {each[at] for each in against if at < len(each)} - {token}:
+            found.append(Contest(at, token, tuple(sorted(others))))
+    return found
 
 
 def share_below(scores: Floats) -> float:
