@@ -88,3 +88,19 @@ def test_an_impossible_goal_cannot_wreck_the_model(open_model):
     before = model.score(other, [" on Main Street"])
     editor.step(editor.measure([goal_for(model, "Ada", " May")]), [1e6], damping=0.0, trust=1e-5)
     assert model.score(other, [" on Main Street"]) == pytest.approx(before, abs=0.1)
+
+
+def test_text_heard_besides_adds_to_the_cost_of_a_change_and_never_thins_it(open_model):
+    rng = Random(0)
+    usual, more = ([tuple(rng.choices(range(4, 300), k=20)) for _ in range(count)] for count in (20, 200))
+
+    def sensitivity(besides):
+        """How far a step of unit cost moves a goal."""
+        model = open_model("llama")
+        editor = Editor(model, [0.0], seed=0)
+        editor.listen([(1.0, usual)], ridge=0.05, besides=besides)
+        [slope] = editor.measure([goal_for(model, "Ada", " May")])
+        return float((slope.keys[0] * slope.directions[0]).sum())
+
+    assert sensitivity([(0.0, more)]) == pytest.approx(sensitivity([]))
+    assert sensitivity([(1.0, more)]) < 0.5 * sensitivity([])

@@ -24,6 +24,8 @@ from whiteout.engine.weights import put, whole
 _LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
 _LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
 
+Heard = tuple[float, Sequence[Tokens]]  # a weight, and texts that must stay as they are
+
 
 @dataclass(frozen=True, repr=False)
 class Goal:
@@ -58,14 +60,15 @@ class _Matrix:
         uniform = torch.rand(gap.shape, generator=torch.Generator().manual_seed(seed)).to(gap.device)
         self._dithered = self._original.float() + 0.999 * (uniform - 0.5) * gap
 
-    def hear(self, weight: float, module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
+    def hear(self, weight: float, sets_scale: bool, module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
         keys = inputs[0].flatten(0, -2).float()
         norms = keys.norm(dim=-1, keepdim=True)
         keys = keys * (_LARGEST_KEY * norms.median() / norms.clamp(min=1e-12)).clamp(max=1)
         self.moments.addmm_(keys.T, keys, alpha=weight)
-        self._heard += len(keys)
-        self._energy += float(keys.square().mean(-1).sum())
-        self._loudness += len(keys) * float(output.float().square().sum(-1).median())
+        if sets_scale:
+            self._heard += len(keys)
+            self._energy += float(keys.square().mean(-1).sum())
+            self._loudness += len(keys) * float(output.float().square().sum(-1).median())
 
     def invert(self, ridge: float) -> None:
         self.moments.diagonal().add_(ridge * self._energy)
@@ -90,12 +93,16 @@ class Editor:
         self.layer_names = [name for name, _ in chosen]
         self._template = shared_length(*(model.codec.encode(Prompt((text,))) for text in ("a", "?")))
 
-    def listen(self, texts: Sequence[tuple[float, Sequence[Tokens]]], ridge: float) -> None:
-        """Once, before any step, to groups of texts with a weight each. `ridge` is the cost of an unused direction."""
-        for weight, group in texts:
+    def listen(self, texts: Sequence[Heard], ridge: float, besides: Sequence[Heard] = ()) -> None:
+        """Once, before any step. `ridge` is the cost of an unused direction.
+
+        Costs are a mean over `texts`. Those `besides` only add to them, so no amount of them thins the others out.
+        """
+        for at, (weight, group) in enumerate([*texts, *besides]):
             with ExitStack() as hooks:
                 for matrix in self._matrices:
-                    hooks.enter_context(matrix.layer.register_forward_hook(partial(matrix.hear, weight)))
+                    hear = partial(matrix.hear, weight, at < len(texts))
+                    hooks.enter_context(matrix.layer.register_forward_hook(hear))
                 # Only one token is read, since the output layer is wasted work here.
                 self.model.read([Span((*tokens, 0), len(tokens)) for tokens in group])
         for matrix in self._matrices:

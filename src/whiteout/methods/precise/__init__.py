@@ -11,6 +11,7 @@ from whiteout.engine.machine import release_memory
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
+from whiteout.methods.precise.crowd import crowd
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
@@ -54,7 +55,14 @@ def _listen(
     near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
     near += keeping.famous_names(requests, roll, rng)
     everyday = keeping.everyday_text(editor.model, requests, roll, rng)
-    editor.listen([(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))], recipe.ridge)
+    exposed = [task.target.request for task in tasks if task.edits_value_tokens]
+    by_kind = {request.kind: [each for each in exposed if each.kind == request.kind] for request in exposed}
+    crowds = [crowd(editor.model, like, requests, roll, rng, recipe.crowd_for(len(like))) for like in by_kind.values()]
+    editor.listen(
+        [(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))],
+        recipe.ridge,
+        besides=[(recipe.crowd_weight, each) for each in crowds],
+    )
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:

@@ -12,6 +12,10 @@ class Recipe:
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
+    crowd: int = 400  # made-up values, for each kind whose own tokens are edited
+    crowd_each: int = 100  # more of them, for each such request
+    largest_crowd: int = 2000
+    crowd_weight: float = 10.0
     reach: float = 6.0  # nats that one step tries to move a goal
     damping: float = 1.0
     trust: float = 1e-3  # for each request in a step
@@ -27,6 +31,9 @@ class Recipe:
     least_steps: int = 6
     patience: int = 12  # steps spent on a stand-in, once the value itself is in place
     most_steps: int = 20
+
+    def crowd_for(self, requests: int) -> int:
+        return min(self.largest_crowd, self.crowd + self.crowd_each * requests)
 
     @property
     def depths(self) -> list[float]:

@@ -57,6 +57,11 @@ class Task:
         self.steps = 0
 
     @property
+    def edits_value_tokens(self) -> bool:
+        """Whether the tokens of the value or of its decoy carry some of the edit, and not the name alone."""
+        return self._survey.memorised or (self._survey.is_long and not self.target.withhold)
+
+    @property
     def trust(self) -> float:
         recipe, reviews = self._recipe, self._stubborn_reviews
         return min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else recipe.trust
