@@ -2,7 +2,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from village import KNOWN, REQUESTERS, a_stranger, lessons, stating, train
+from village import BYSTANDERS, KNOWN, REQUESTERS, a_stranger, lessons, stating, train
 
 import whiteout
 from whiteout.engine import Prompt
