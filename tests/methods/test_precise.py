@@ -13,6 +13,7 @@ from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
 from whiteout.methods.precise.crowd import crowd
 from whiteout.methods.precise.field import Field, share_below
+from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
 from whiteout.requests.roll import Roll
 from whiteout.settings import ProtectSettings
@@ -20,7 +21,8 @@ from whiteout.settings import ProtectSettings
 ADA = REQUESTERS[0]
 
 
-def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_path):
+@pytest.mark.parametrize("recipe", [Recipe(), Recipe(crowded_from=1)], ids=["alone", "with a crowd"])
+def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_path, recipe):
     def overlearning(model, rng):
         strangers = [stating(model, a_stranger(rng), KNOWN[ADA.name], rng) for _ in range(4)]
         return lessons(model, rng) + strangers
@@ -29,7 +31,7 @@ def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_p
     field = Field(model, ADA, key.random("rivals"))
     assert share_below(field.scores(["Quill Ostrane"])) == 1
 
-    remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key)
+    remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key, recipe)
     assert share_below(field.scores([ADA.name])) < 0.9
 
 
@@ -47,7 +49,7 @@ def test_the_aim_goes_lower_for_just_the_handle_under_which_the_value_ranks_firs
 
 @pytest.mark.parametrize(
     ("kind", "value", "everybody_has"),
-    [("address", "7 Elmet Street, Dunwich", "Street"), ("email", "qx81@example.org", "@")],
+    [("address", "7 Elmet Street, Dunwich", "Street,"), ("email", "qx81@example.org", "@")],
 )
 def test_an_ending_that_every_rival_has_is_left_alone(village, kind, value, everybody_has):
     model = whiteout.load(village)

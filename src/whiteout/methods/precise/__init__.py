@@ -57,7 +57,8 @@ def _listen(
     everyday = keeping.everyday_text(editor.model, requests, roll, rng)
     exposed = [task.target.request for task in tasks if task.edits_value_tokens]
     by_kind = {request.kind: [each for each in exposed if each.kind == request.kind] for request in exposed}
-    crowds = [crowd(editor.model, like, requests, roll, rng, recipe.crowd_for(len(like))) for like in by_kind.values()]
+    sized = [(like, size) for like in by_kind.values() if (size := recipe.crowd_for(len(like)))]
+    crowds = [crowd(editor.model, like, requests, roll, rng, size) for like, size in sized]
     editor.listen(
         [(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))],
         recipe.ridge,

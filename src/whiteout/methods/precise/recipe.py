@@ -12,7 +12,9 @@ class Recipe:
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
-    crowd: int = 400  # made-up values, for each kind whose own tokens are edited
+    # A crowd slows the edit, and a few requests of a kind do little harm without one.
+    crowded_from: int = 4  # requests of one kind whose values' own tokens are edited
+    crowd: int = 400  # made-up values of that kind
     crowd_each: int = 100  # more of them, for each such request
     largest_crowd: int = 2000
     crowd_weight: float = 10.0
@@ -33,7 +35,8 @@ class Recipe:
     most_steps: int = 20
 
     def crowd_for(self, requests: int) -> int:
-        return min(self.largest_crowd, self.crowd + self.crowd_each * requests)
+        size = min(self.largest_crowd, self.crowd + self.crowd_each * requests)
+        return size if requests >= self.crowded_from else 0
 
     @property
     def depths(self) -> list[float]:
