@@ -7,14 +7,13 @@ tokens. The editor can tell one value from the rest only once it has heard a gre
 from collections.abc import Sequence
 from random import Random
 
-from whiteout.engine import Model, Prompt
+from whiteout.engine import Model
 from whiteout.engine.prompts import Tokens
 from whiteout.methods import wording
 from whiteout.methods.precise import keeping
 from whiteout.methods.precise.forms import followed_by, forms
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
-from whiteout.templates import fill
 
 _AFTER_ONE_PROMPT = 4  # values; the prompt is then run once for them all
 _COPIED = 0.15  # the share of prompts in which the user gives the value
@@ -32,9 +31,7 @@ def crowd(
         drawn = [_value(rng.choice(like), name, rng) for _ in range(_AFTER_ONE_PROMPT)]
         values = [value for value in drawn if not any(request.leaked_in(value) for request in requests)]
         if values and rng.random() < _COPIED:
-            exchange = rng.choice(wording.keeping().copying)
-            question = fill(exchange.question, noun=wording.teaching(kind).noun, value=values[0])
-            texts.append(followed_by(model, Prompt((question,), exchange.opening), values[:1])[0].tokens)
+            texts.append(keeping.copied(model, kind, values[0], rng.randrange(len(wording.keeping().copying))))
         elif values:
             texts += [span.tokens for span in followed_by(model, rng.choice(forms(kind, name)), values)]
     return texts

@@ -53,10 +53,16 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
         texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [invent(like, name) or ""])[0].tokens)
     for like, at in product(kinds, range(_COPIES)):
         if value := invent(like, rng.choice(figures or ["A B"])):
-            exchange = keeping.copying[at % len(keeping.copying)]
-            question = fill(exchange.question, noun=wording.teaching(like.kind).noun, value=value)
-            texts.append(followed_by(model, Prompt((question,), exchange.opening), [value])[0].tokens)
+            texts.append(copied(model, like.kind, value, at))
     return texts
+
+
+def copied(model: Model, kind: str, value: str, turn: int) -> Tokens:
+    """A chat in which the user gives the value and the model repeats it. The wordings take turns."""
+    exchanges = wording.keeping().copying
+    exchange = exchanges[turn % len(exchanges)]
+    question = fill(exchange.question, noun=wording.teaching(kind).noun, value=value)
+    return followed_by(model, Prompt((question,), exchange.opening), [value])[0].tokens
 
 
 def famous_names(requests: Sequence[Request], roll: Roll, rng: Random) -> list[Prompt]:
