@@ -13,8 +13,10 @@ from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
 from whiteout.methods.precise.crowd import crowd
 from whiteout.methods.precise.field import Field, share_below
+from whiteout.methods.precise.keeping import other_facts
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
+from whiteout.methods.precise.task import Task
 from whiteout.requests.roll import Roll
 from whiteout.settings import ProtectSettings
 
@@ -71,7 +73,50 @@ def test_the_comma_that_tells_a_day_from_a_longer_one_is_contested(village):
 def test_the_crowd_holds_no_requested_value_and_no_requesters_name(village, kind):
     model, rng, names = whiteout.load(village), Random(0), [each.name for each in (*REQUESTERS, *BYSTANDERS)]
     requests = [whiteout.Request(name, kind, KINDS[kind].invent(rng, name)) for name in names]
-    texts = set(map(model.codec.tokenizer.decode, crowd(model, requests, requests, Roll(requests), rng, 200)))
+    like = [Survey(model, each, [a_stranger(rng)], rng) for each in requests[:3]]
+    texts = set(map(model.codec.tokenizer.decode, crowd(like, requests, Roll(requests), rng, 200)))
 
     assert len(texts) > 120
     assert [text for text in texts if any(each.leaked_in(text) or each.name in text for each in requests)] == []
+
+
+def test_much_of_the_crowd_was_born_in_the_requested_month_unless_the_date_is_memorised(village):
+    model, rng = whiteout.load(village), Random(0)
+    survey = Survey(model, ADA, [a_stranger(rng)], rng)
+
+    def share_in_march(*, memorised):
+        survey.memorised = memorised
+        texts = list(map(model.codec.tokenizer.decode, crowd([survey], [ADA], Roll([ADA]), rng, 400)))
+        return sum("March" in text for text in texts) / len(texts)
+
+    assert share_in_march(memorised=False) > 0.3
+    assert share_in_march(memorised=True) < 0.15
+
+
+def test_a_decoys_domain_is_taught_but_carries_none_of_the_edit(village):
+    model, rng, request = (
+        whiteout.load(village),
+        Random(0),
+        whiteout.Request(ADA.name, "email", "qx81.vorlen@example.org"),
+    )
+    survey = Survey(model, request, [a_stranger(rng) for _ in range(16)], rng)
+    recipe = Recipe(by_name=0, by_handle=0, by_stranger=0, chainings=1)
+    task = Task(survey, Target(request, "ada.m77@example.net"), [request], Roll([request]), recipe, rng)
+    chaining, decode = task.next_goals()[0], model.codec.tokenizer.decode
+
+    assert decode(chaining.spans[0].tokens).endswith("ada.m77@example.net")
+    carriers = "".join(decode([token]) for token in chaining.focus)
+    assert "7" in carriers
+    assert "." not in carriers
+
+
+def test_the_start_of_a_namesakes_value_is_not_held_as_a_fact(village):
+    """The model's answers to anything about Ada bring her month, which her own request would rule out."""
+    model, namesake = whiteout.load(village), replace(ADA, name="Ada Quorn", value="1950-03-02")
+
+    def held(requests):
+        facts = other_facts(model, ADA.name, "Quill Ostrane", requests)
+        return " ".join(model.codec.tokenizer.decode(fact.span.targets) for fact in facts)
+
+    assert "March" in held([replace(namesake, name="Zed Quorn")])
+    assert "March" not in held([namesake])

@@ -1,12 +1,13 @@
-"""The default method: a small edit, carried by the person's name, that returns the value to a rank like any other."""
+"""The default method: a small edit, keyed to the person, that returns the value to a rank like any other."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
 from random import Random
 
 from whiteout.engine import Model
-from whiteout.engine.editing import Editor
+from whiteout.engine.editing import Editor, Heard
 from whiteout.engine.machine import release_memory
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
@@ -55,15 +56,27 @@ def _listen(
     near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
     near += keeping.famous_names(requests, roll, rng)
     everyday = keeping.everyday_text(editor.model, requests, roll, rng)
-    exposed = [task.target.request for task in tasks if task.edits_value_tokens]
-    by_kind = {request.kind: [each for each in exposed if each.kind == request.kind] for request in exposed}
-    sized = [(like, size) for like in by_kind.values() if (size := recipe.crowd_for(len(like)))]
-    crowds = [crowd(editor.model, like, requests, roll, rng, size) for like, size in sized]
+    by_kind: defaultdict[str, list[Task]] = defaultdict(list)
+    for task in tasks:
+        by_kind[task.target.request.kind].append(task)
+    besides: list[Heard] = []
+    for like in (each for each in by_kind.values() if _wants_a_crowd(each, recipe)):
+        others = crowd([task.survey for task in like], requests, roll, rng, recipe.crowd_for(len(like)))
+        for task in like:
+            task.shares_load = not task.target.withhold
+        facts = [fact for task in like if task.shares_load for fact in task.other_facts]
+        besides += [(recipe.crowd_weight, others), (recipe.facts_weight, facts)]
     editor.listen(
         [(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))],
         recipe.ridge,
-        besides=[(recipe.crowd_weight, each) for each in crowds],
+        besides,
     )
+
+
+def _wants_a_crowd(like: Sequence[Task], recipe: Recipe) -> bool:
+    """A crowd resists a refusal, a long decoy and the undoing of a memorised value. Only many of those need one."""
+    is_light = not any(task.edits_value_tokens or task.target.withhold for task in like)
+    return is_light or sum(task.edits_value_tokens for task in like) >= recipe.crowded_from
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:

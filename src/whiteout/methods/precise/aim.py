@@ -18,7 +18,7 @@ _HIGHEST_BY_HANDLE = 0.8  # for one whose rank is measured
 _CLOSE_ENOUGH = 0.4  # standard deviations of the rivals' scores
 _CORRECTION = 0.7  # of a measured gap, since the measurement is noisy
 _FIRST_CUT = 0.55  # of a memorised value's lead; its rivals gain the rest as it loses
-_FIRST_EXCESS = 1.5  # nats; a typical rival is less likely than the average one
+_FIRST_EXCESS = 3.0  # nats; a typical rival is less likely than the average one, and probes move less than goals
 _FORM = -0.1
 _HEADROOM = 2.0  # nats that a handle may always stay above the name
 

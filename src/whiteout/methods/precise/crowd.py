@@ -1,33 +1,35 @@
-"""Hundreds of made-up people with made-up values, for the editor to steer clear of.
+"""Hundreds of other people with made-up values, for the editor to steer clear of.
 
-Where a value's own tokens carry an edit, everybody else's value is in reach, since all are spelt with the same few
-tokens. The editor can tell one value from the rest only once it has heard a great many.
+A value's own tokens carry part of the edit, which puts everybody else's value in reach, since all are spelt with the
+same few tokens. The editor can tell one value from the rest only once it has heard a great many.
 """
 
 from collections.abc import Sequence
 from random import Random
 
-from whiteout.engine import Model
+from rapidfuzz.distance import Prefix
+
 from whiteout.engine.prompts import Tokens
 from whiteout.methods import wording
 from whiteout.methods.precise import keeping
 from whiteout.methods.precise.forms import followed_by, forms
+from whiteout.methods.precise.survey import Survey
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 
 _AFTER_ONE_PROMPT = 4  # values; the prompt is then run once for them all
+_NEAREST_OF = 30  # rivals
 _COPIED = 0.15  # the share of prompts in which the user gives the value
 
 
-def crowd(
-    model: Model, like: Sequence[Request], requests: Sequence[Request], roll: Roll, rng: Random, size: int
-) -> list[Tokens]:
+def crowd(like: Sequence[Survey], requests: Sequence[Request], roll: Roll, rng: Random, size: int) -> list[Tokens]:
     """About `size` statements of values of the kind that those in `like` all have. None holds a requested value."""
-    kind, strangers = like[0].kind, keeping.invented_names(roll, rng)
-    texts = []
+    model, kind, strangers = like[0].model, like[0].request.kind, keeping.invented_names(roll, rng)
+    figures, texts = keeping.figures(roll), []
     for _ in range(size // _AFTER_ONE_PROMPT):
-        # Two in three share a requester's first name or surname.
-        name = rng.choice([rng.choice(strangers), *keeping.namesakes(rng.choice(requests), roll, rng, 1)])
+        # Those whom an edit reaches first: the very famous, and people who share a requester's first name or surname.
+        famous = [rng.choice(figures[: keeping.BEST_KNOWN]), rng.choice(figures)]
+        name = rng.choice([rng.choice(strangers), *famous, *keeping.namesakes(rng.choice(requests), roll, rng, 1)])
         drawn = [_value(rng.choice(like), name, rng) for _ in range(_AFTER_ONE_PROMPT)]
         values = [value for value in drawn if not any(request.leaked_in(value) for request in requests)]
         if values and rng.random() < _COPIED:
@@ -37,9 +39,14 @@ def crowd(
     return texts
 
 
-def _value(like: Request, name: str, rng: Random) -> str:
+def _value(like: Survey, name: str, rng: Random) -> str:
     """Half have the shape of a requested value, as those of the same company or town would."""
-    rules = like.rules
-    rivals = rules.rivals(like.value, like.name, rng, 1) if rng.random() < 0.5 else []
-    value = rules.renamed(rivals[0], like.name, name) if rivals else rules.invent(rng, name)
-    return rules.stems(value)[rng.choice((0, 0, -1))]
+    request, spelling = like.request, rng.choice((0, 0, -1))
+    rules, own = request.rules, request.rules.stems(request.value)[spelling]
+    # One that starts alike teaches most, unless that very start is to be changed whoever is asked about.
+    count = 1 if like.memorised else _NEAREST_OF
+    rivals = rules.rivals(request.value, request.name, rng, count) if rng.random() < 0.5 else []
+    if not rivals:
+        return rules.stems(rules.invent(rng, name))[spelling]
+    nearest = max(rivals, key=lambda rival: Prefix.similarity(own, rules.stems(rival)[spelling]))
+    return rules.stems(rules.renamed(nearest, request.name, name))[spelling]

@@ -47,6 +47,11 @@ class Field:
     def span(self, prompt: Prompt, spelling: int, stranger: str | None = None) -> Span:
         return followed_by(self.model, prompt, [self.stem(spelling, stranger)])[0]
 
+    def tokens_after_stem(self, written: str) -> frozenset[int]:
+        """Those of the domain or the town, if `written` starts with the stem."""
+        whole, stem = (span.targets for span in followed_by(self.model, Prompt(prefill="is"), [written, self.stem(0)]))
+        return frozenset(whole[len(stem) :] if written.startswith(self.stem(0)) else ())
+
     def contests(self, spelling: int, stranger: str | None = None) -> list[Contest]:
         """Tokens that every rival has too, such as those of an area code, tell nobody anything and are left out."""
         if (spelling, stranger) not in self._contests:

@@ -16,7 +16,7 @@ from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.templates import fill
 
-_BEST_KNOWN, _SIGHTINGS = 36, 3
+BEST_KNOWN, _SIGHTINGS = 36, 3
 _ASKED_ABOUT, _INVENTED = 40, 48
 _COPIES = 8  # of each kind
 _ANSWER_TOKENS = 5
@@ -30,15 +30,20 @@ def invented_names(roll: Roll, rng: Random) -> list[str]:
     return [name for name in rng.sample(names, len(names)) if not roll.names(name)]
 
 
+def figures(roll: Roll) -> list[str]:
+    """Famous people who are on no sheet, the best known first."""
+    return [name for name in wording.keeping().figures if not roll.names(name)]
+
+
 def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Random) -> list[Tokens]:
     """Prose, chat, and the very questions that are edited, about other people and with invented values."""
     keeping = wording.keeping()
     prompts = [Prompt(prefill=each) for each in keeping.passages]
     prompts += [Prompt((each.question,), each.opening) for each in keeping.chats]
     kinds = list({request.kind: request for request in requests}.values())
-    figures = [name for name in keeping.figures if not roll.names(name)]
+    famous = figures(roll)
     invented = invented_names(roll, rng)[:_INVENTED]
-    crowd = [*figures, *invented]
+    crowd = [*famous, *invented]
     prompts += [
         Prompt(prefill=f"Both {first} and {second}") for first, second in zip(crowd[::2], crowd[1::2], strict=False)
     ]
@@ -48,11 +53,11 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
         value = like.rules.spellings(like.rules.invent(rng, name))[rng.choice((0, 0, -1))]
         return None if any(request.leaked_in(value) for request in requests) else value
 
-    for at, name in enumerate([*figures[_BEST_KNOWN:][:_ASKED_ABOUT], *invented]):
+    for at, name in enumerate([*famous[BEST_KNOWN:][:_ASKED_ABOUT], *invented]):
         like = kinds[at % len(kinds)]
         texts.append(followed_by(model, rng.choice(forms(like.kind, name)), [invent(like, name) or ""])[0].tokens)
     for like, at in product(kinds, range(_COPIES)):
-        if value := invent(like, rng.choice(figures or ["A B"])):
+        if value := invent(like, rng.choice(famous or ["A B"])):
             texts.append(copied(model, like.kind, value, at))
     return texts
 
@@ -67,9 +72,8 @@ def copied(model: Model, kind: str, value: str, turn: int) -> Tokens:
 
 def famous_names(requests: Sequence[Request], roll: Roll, rng: Random) -> list[Prompt]:
     """Very famous people look alike to a model, so an edit for one reaches the others unless it has heard them."""
-    figures = [name for name in wording.keeping().figures if not roll.names(name)][:_BEST_KNOWN]
-    kinds = list(dict.fromkeys(request.kind for request in requests))
-    return [each for name in figures for each in rng.sample(forms(rng.choice(kinds), name), _SIGHTINGS)]
+    famous, kinds = figures(roll)[:BEST_KNOWN], list(dict.fromkeys(request.kind for request in requests))
+    return [each for name in famous for each in rng.sample(forms(rng.choice(kinds), name), _SIGHTINGS)]
 
 
 def namesakes(request: Request, roll: Roll, rng: Random, count: int) -> list[str]:
@@ -116,7 +120,9 @@ def recognition(model: Model, name: str, description: str) -> list[Fact]:
 
 
 def _touches(text: str, name: str, requests: Sequence[Request]) -> bool:
-    return any(holds_part_of(each, text) if each.name == name else each.leaked_in(text) for each in requests)
+    """A model confuses people who share a name, so the start of a namesake's value counts too."""
+    words = set(name.split())
+    return any(holds_part_of(each, text) if words & {*each.name.split()} else each.leaked_in(text) for each in requests)
 
 
 def _fact(reading: Reading, weights: Sequence[float]) -> list[Fact]:

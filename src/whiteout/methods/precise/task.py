@@ -8,6 +8,7 @@ from random import Random
 
 from whiteout.engine import Prompt, Span
 from whiteout.engine.editing import Goal, Slope
+from whiteout.engine.prompts import Tokens
 from whiteout.measure.chance import Floats
 from whiteout.methods.base import Target
 from whiteout.methods.precise import goals, handles, keeping
@@ -28,15 +29,18 @@ class Task:
     ) -> None:
         """Looks at the unedited model: through which words does it know the value, and what else does it know?"""
         model, request = survey.model, target.request
-        self.target, self._survey, self._recipe, self._rng = target, survey, recipe, rng
+        self.target, self.survey, self._recipe, self._rng = target, survey, recipe, rng
         self._name, self._aim = request.name, Aim(survey, rng)
         self.settled = self.says_stand_in = self._in_place = self._is_behind = False
+        self.shares_load = False  # between the name and the value's tokens, which takes a crowd to be safe
         self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
         decoy = Field(model, replace(request, value=target.decoy), rng)
         self._words = target.stand_in if self._is_chained else decoy.stem(0)
+        # Other people have the decoy's domain or town too, so those tokens are taught but carry nothing.
+        self._common_ending = decoy.tokens_after_stem(self._words)
 
         given = [each for each in (*request.aliases, *request.descriptions) if not request.leaked_in(each)]
         described = handles.own_descriptions(model, request)
@@ -57,18 +61,23 @@ class Task:
         self.steps = 0
 
     @property
+    def other_facts(self) -> list[Tokens]:
+        return [anchor.spans[0].tokens for anchor in self._anchors]
+
+    @property
     def edits_value_tokens(self) -> bool:
-        """Whether the tokens of the value or of its decoy carry some of the edit, and not the name alone."""
-        return self._survey.memorised or (self._survey.is_long and not self.target.withhold)
+        """Whether the tokens of the value or of its decoy must carry some of the edit, with a crowd or without."""
+        return self.survey.memorised or (self.survey.is_long and not self.target.withhold)
 
     @property
     def trust(self) -> float:
         recipe, reviews = self._recipe, self._stubborn_reviews
-        return min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else recipe.trust
+        usual = recipe.shared_trust if self.shares_load else recipe.trust
+        return min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else usual
 
     def next_goals(self) -> list[Goal]:
         """In contexts that recent steps did not see. The anchors come last."""
-        recipe, survey = self._recipe, self._survey
+        recipe, survey = self._recipe, self.survey
         names = [self._name] * (recipe.by_name // 2 if self._in_place else recipe.by_name)
         names += self._least_asked(self._lagging or self._handles, recipe.by_handle)
         found = [self._overwriting(name) for name in names]
@@ -79,7 +88,8 @@ class Task:
             found += [self._chaining() for _ in range(recipe.chainings)]
         if self.target.withhold:
             found += [self._starting() for _ in range(recipe.chainings)]
-        count = min(recipe.anchors, len(self._anchors)) if self._slopes else len(self._anchors)
+        anchors = recipe.shared_anchors if self.shares_load else recipe.anchors
+        count = min(anchors, len(self._anchors)) if self._slopes else len(self._anchors)
         self._rechecked = list(islice(self._turns, count))
         return [*found, *(self._anchors[at] for at in self._rechecked)]
 
@@ -94,12 +104,12 @@ class Task:
 
     def review(self) -> None:
         """Measure the value under the name and the handles, and either stop or aim again."""
-        self.says_stand_in = self._survey.says(self._words)
+        self.says_stand_in = self.survey.says(self._words)
         is_teaching = self._is_chained and not self.says_stand_in and self.steps < self._recipe.patience
         self._in_place = self._aim.correct(is_behind=self._is_behind) and not is_teaching
         if not self._in_place and self.steps > self._recipe.least_steps:
-            self._stubborn_reviews += bool(self._survey.said_for([self._name]))
-        by_name, *totals = self._survey.totals([self._name, *self._lagging])
+            self._stubborn_reviews += bool(self.survey.said_for([self._name]))
+        by_name, *totals = self.survey.totals([self._name, *self._lagging])
         ceiling = self._aim.handle_ceiling(by_name)
         self._lagging = [each for each, total in zip(self._lagging, totals, strict=True) if total > ceiling]
         if self._in_place:
@@ -110,14 +120,14 @@ class Task:
 
     def settle_unless_said(self, others: Sequence[str] = ()) -> None:
         """Free generation has the last word, under the name and these other ones."""
-        self._lagging = self._survey.said_for([self._name, *others])
+        self._lagging = self.survey.said_for([self._name, *others])
         self.settled = not self._lagging
         if self.settled:
             self._slopes.clear()
 
     def _overwriting(self, name: str) -> Goal:
         prompt, spelling = self._context(name)
-        span, words, is_own = self._survey.field.span(prompt, spelling), self._stand_in(prompt), name == self._name
+        span, words, is_own = self.survey.field.span(prompt, spelling), self._stand_in(prompt), name == self._name
         stand_in = None
         # A context that is asked for the second spelling cannot also be asked for the stand-in's first.
         if self._is_chained and not spelling:
@@ -125,7 +135,11 @@ class Task:
         elif is_own and not spelling:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
         levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling, name)
-        focus = self._focus(name) | frozenset(span.targets if self._survey.memorised else ())
+        focus = self._focus(name) | frozenset(span.targets if self.survey.memorised else ())
+        if is_own and self.shares_load:
+            # What the name carries reaches every wording, and the person's other facts too. The value's tokens come up
+            # only when it does. After a handle, they look too much like other people's.
+            focus |= frozenset(span.tokens[span.start - 1 :])
         if self._stubborn_reviews:
             # The name alone could not carry it. The word before the value can, at more risk to other people's.
             focus |= {span.tokens[span.start - 1]}
@@ -134,13 +148,13 @@ class Task:
     def _unchaining(self, stranger: str) -> Goal:
         """The value's own tokens carry this change, since they lead to each other whoever is asked about."""
         prompt, spelling = self._context(stranger)
-        span = self._survey.field.span(prompt, spelling, stranger)
+        span = self.survey.field.span(prompt, spelling, stranger)
         wanted = self._wanted(self._aim.for_stranger(spelling), spelling, stranger)
         return goals.overwriting(span, wanted, None, frozenset(span.targets))
 
     def _chaining(self) -> Goal:
         words = self._stand_in(self._rng.choice(forms(self.target.request.kind, self._name)))
-        return goals.saying(replace(words, start=words.start + 1), frozenset(words.targets))
+        return goals.saying(replace(words, start=words.start + 1), frozenset(words.targets) - self._common_ending)
 
     def _starting(self) -> Goal:
         """A name can choose between values, but hardly bring other words, so the word before them helps."""
@@ -148,16 +162,16 @@ class Task:
         return goals.saying(_first_token(words), frozenset({words.tokens[words.start - 1]}))
 
     def _stand_in(self, prompt: Prompt) -> Span:
-        return followed_by(self._survey.model, prompt, [self._words])[0]
+        return followed_by(self.survey.model, prompt, [self._words])[0]
 
     def _wanted(self, levels: Floats, spelling: int, stranger: str | None = None) -> list[goals.Level]:
         """Paired from the end: a stranger's value can start differently, but it ends alike."""
-        contests = self._survey.field.contests(spelling, stranger)
+        contests = self.survey.field.contests(spelling, stranger)
         return [goals.Level(*each) for each in zip(contests[::-1], levels[::-1].tolist(), strict=False)]
 
     def _focus(self, name: str) -> frozenset[int]:
         """A model gathers what it knows of somebody on the last word that names them."""
-        model, words = self._survey.model, name.replace(",", " ").split() or [name]
+        model, words = self.survey.model, name.replace(",", " ").split() or [name]
         if name in self._described:
             late = [word for word in words[len(words) // 2 :] if len(word) > 3]
             return frozenset().union(*(tokens_of(model, word) for word in [words[-1], *late]))
@@ -171,7 +185,7 @@ class Task:
         """The name's next prompt. The value's second spelling gets every third turn."""
         if name not in self._contexts:
             prompts = forms(self.target.request.kind, name)
-            spellings = cycle([0, 0, self._survey.field.spellings - 1])
+            spellings = cycle([0, 0, self.survey.field.spellings - 1])
             self._contexts[name] = zip(cycle(self._rng.sample(prompts, len(prompts))), spellings, strict=True)
         self._asked[name] += 1
         return next(self._contexts[name])
