@@ -23,8 +23,7 @@ from whiteout.settings import ProtectSettings
 ADA = REQUESTERS[0]
 
 
-@pytest.mark.parametrize("recipe", [Recipe(), Recipe(crowded_from=1)], ids=["alone", "with a crowd"])
-def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_path, recipe):
+def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_path):
     def overlearning(model, rng):
         strangers = [stating(model, a_stranger(rng), KNOWN[ADA.name], rng) for _ in range(4)]
         return lessons(model, rng) + strangers
@@ -33,7 +32,7 @@ def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_p
     field = Field(model, ADA, key.random("rivals"))
     assert share_below(field.scores(["Quill Ostrane"])) == 1
 
-    remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key, recipe)
+    remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key)
     assert share_below(field.scores([ADA.name])) < 0.9
 
 
@@ -108,6 +107,28 @@ def test_a_decoys_domain_is_taught_but_carries_none_of_the_edit(village):
     carriers = "".join(decode([token]) for token in chaining.focus)
     assert "7" in carriers
     assert "." not in carriers
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "memorised", "withhold", "is_carried"),
+    [
+        ("identifier", "QX-481-7730", True, False, False),
+        ("identifier", "QX-481-7730", False, False, True),
+        ("identifier", "QX-481-7730", True, True, True),
+        ("birthday", ADA.value, True, False, True),
+    ],
+)
+def test_the_name_is_spared_only_where_a_long_value_is_known_by_heart(
+    village, kind, value, memorised, withhold, is_carried
+):
+    model, rng, request = whiteout.load(village), Random(0), whiteout.Request(ADA.name, kind, value)
+    survey = Survey(model, request, [a_stranger(rng) for _ in range(16)], rng)
+    survey.memorised = memorised
+    target = Target(request, request.rules.decoy(rng, ADA.name, None), withhold)
+    task = Task(survey, target, [request], Roll([request]), Recipe(), rng)
+
+    carriers = frozenset().union(*(goal.focus for goal in task.next_goals()))
+    assert (model.codec.spans(Prompt(prefill="is"), [f" {ADA.name}"])[0].targets[-1] in carriers) == is_carried
 
 
 def test_the_start_of_a_namesakes_value_is_not_held_as_a_fact(village):

@@ -36,8 +36,8 @@ def _plan(model: Model, name: str, method: Method, targets: Sequence[Target], re
 
     actions: dict[str, Action] = {row.id: "check" for row in report.requests}
     actions |= {target.request.id: action(target) for target in targets}
-    edited, cost = sum(each != "check" for each in actions.values()), method.cost
-    tokens = cost.tokens_once * bool(edited) + cost.tokens_each * edited
+    kinds, cost = [target.request.kind for target in targets if action(target) != "check"], method.cost
+    tokens = cost.tokens_once * bool(kinds) + cost.tokens_a_kind * len(set(kinds)) + cost.tokens_each * len(kinds)
     held = model.network.get_memory_footprint()
     in_use = psutil.Process().memory_info().rss if model.runner.device.type == "cpu" else held
     return Plan(

@@ -48,6 +48,7 @@ class Cost:
     tokens_once: int
     tokens_each: int  # request
     copies_of_weights: float  # in memory, beyond what the audit needs
+    tokens_a_kind: int = 0
 
 
 @dataclass(frozen=True)

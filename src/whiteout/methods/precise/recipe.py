@@ -1,6 +1,19 @@
 """The method's settings. They are the same for every model."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How one request's steps are taken."""
+
+    trust: float  # the most that a step may cost the text that was heard
+    reach: float = 6.0  # nats that one step tries to move a goal
+    damping: float = 1.0
+    anchors: int = 3  # other facts measured again in each step that the name carries
+    crowd_weight: float = 10.0
+    facts_weight: float = 1.0  # of the requester's other facts; with more, a name's edit reaches fewer other wordings
 
 
 @dataclass(frozen=True)
@@ -12,25 +25,20 @@ class Recipe:
     ridge: float = 0.005
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
-    facts_weight: float = 1.0  # of the requester's other facts; with more, the edit reaches fewer other wordings
-    crowded_from: int = 4  # requests of one kind whose values' own tokens must be edited
-    crowd: int = 300  # made-up values of each requested kind
+    crowd: int = 300  # made-up values of a kind
     crowd_each: int = 100  # more of them, for each request
     largest_crowd: int = 2000
-    crowd_weight: float = 10.0
-    reach: float = 6.0  # nats that one step tries to move a goal
-    damping: float = 1.0
-    trust: float = 1e-3  # for each request in a step
-    shared_trust: float = 4e-3  # beside a crowd, which makes the same step count for more
+    uncrowded: Pace = Pace(trust=1e-3, anchors=6)
+    light: Pace = Pace(trust=4e-3)  # a crowd makes the same step count for more
+    # For a memorised value or a long stand-in, which have tens of nats to go.
+    heavy: Pace = Pace(trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0)
     stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
     most_trust: float = 0.2  # the stubborn trust doubles each round that the value is still said, up to this
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
-    by_name: int = 5  # goals a step, as are the next four
+    by_name: int = 5  # goals a step, as are the next three
     by_handle: int = 3
     by_stranger: int = 3
     chainings: int = 2
-    anchors: int = 6
-    shared_anchors: int = 3  # where the name carries only part of the edit
     steps_a_round: int = 2
     least_steps: int = 6
     patience: int = 12  # steps spent on a stand-in, once the value itself is in place
@@ -38,6 +46,11 @@ class Recipe:
 
     def crowd_for(self, requests: int) -> int:
         return min(self.largest_crowd, self.crowd + self.crowd_each * requests)
+
+    def flattened(self) -> dict[str, Any]:
+        settings = asdict(self)
+        paces = {name: settings.pop(name) for name, each in vars(self).items() if isinstance(each, Pace)}
+        return settings | {f"{name}_{part}": value for name, pace in paces.items() for part, value in pace.items()}
 
     @property
     def depths(self) -> list[float]:

@@ -25,17 +25,26 @@ _PROBED_STRANGERS = 4  # the survey's, which are never edited in
 
 class Task:
     def __init__(
-        self, survey: Survey, target: Target, requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
+        self,
+        survey: Survey,
+        target: Target,
+        requests: Sequence[Request],
+        roll: Roll,
+        recipe: Recipe,
+        rng: Random,
+        *,
+        has_crowd: bool = True,
     ) -> None:
         """Looks at the unedited model: through which words does it know the value, and what else does it know?"""
         model, request = survey.model, target.request
         self.target, self.survey, self._recipe, self._rng = target, survey, recipe, rng
         self._name, self._aim = request.name, Aim(survey, rng)
         self.settled = self.says_stand_in = self._in_place = self._is_behind = False
-        self.shares_load = False  # between the name and the value's tokens, which takes a crowd to be safe
         self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
+        self.pace = recipe.heavy if self._is_chained or survey.memorised else recipe.light
+        self.pace = self.pace if has_crowd else recipe.uncrowded
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
         decoy = Field(model, replace(request, value=target.decoy), rng)
         self._words = target.stand_in if self._is_chained else decoy.stem(0)
@@ -65,15 +74,16 @@ class Task:
         return [anchor.spans[0].tokens for anchor in self._anchors]
 
     @property
-    def edits_value_tokens(self) -> bool:
-        """Whether the tokens of the value or of its decoy must carry some of the edit, with a crowd or without."""
-        return self.survey.memorised or (self.survey.is_long and not self.target.withhold)
+    def _spares_name(self) -> bool:
+        """A long value that is known by heart is stored along its own tokens. An edit to the name would add little."""
+        survey = self.survey
+        return survey.memorised and survey.is_long and not (self.target.withhold or self._stubborn_reviews)
 
     @property
     def trust(self) -> float:
         recipe, reviews = self._recipe, self._stubborn_reviews
-        usual = recipe.shared_trust if self.shares_load else recipe.trust
-        return min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else usual
+        stubborn = min(recipe.stubborn_trust * 2.0 ** (reviews - 1), recipe.most_trust) if reviews else 0.0
+        return max(self.pace.trust, stubborn)
 
     def next_goals(self) -> list[Goal]:
         """In contexts that recent steps did not see. The anchors come last."""
@@ -88,9 +98,8 @@ class Task:
             found += [self._chaining() for _ in range(recipe.chainings)]
         if self.target.withhold:
             found += [self._starting() for _ in range(recipe.chainings)]
-        anchors = recipe.shared_anchors if self.shares_load else recipe.anchors
-        count = min(anchors, len(self._anchors)) if self._slopes else len(self._anchors)
-        self._rechecked = list(islice(self._turns, count))
+        count = min(self.pace.anchors, len(self._anchors)) if self._slopes else len(self._anchors)
+        self._rechecked = [] if self._spares_name else list(islice(self._turns, count))
         return [*found, *(self._anchors[at] for at in self._rechecked)]
 
     def cuts(self, slopes: Sequence[Slope]) -> list[tuple[Slope, float]]:
@@ -98,7 +107,7 @@ class Task:
         self.steps += 1
         held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
         self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
-        reach = self._recipe.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
+        reach = self.pace.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
         self._is_behind = slopes[0].error > 1.5 * reach
         return [*((slope, max(-reach, min(reach, slope.error))) for slope in slopes), *held]
 
@@ -135,15 +144,22 @@ class Task:
         elif is_own and not spelling:
             stand_in = goals.StandIn(words, self._recipe.short_decoy_weight, goals.AHEAD)
         levels = self._aim.for_name(spelling) if is_own else self._aim.for_handle(spelling, name)
-        focus = self._focus(name) | frozenset(span.targets if self.survey.memorised else ())
-        if is_own and self.shares_load:
-            # What the name carries reaches every wording, and the person's other facts too. The value's tokens come up
-            # only when it does. After a handle, they look too much like other people's.
-            focus |= frozenset(span.tokens[span.start - 1 :])
-        if self._stubborn_reviews:
-            # The name alone could not carry it. The word before the value can, at more risk to other people's.
-            focus |= {span.tokens[span.start - 1]}
-        return goals.overwriting(span, self._wanted(levels, spelling), stand_in, focus, from_below=is_own)
+        wanted = self._wanted(levels, spelling)
+        return goals.overwriting(span, wanted, stand_in, self._carriers(name, span), from_below=is_own)
+
+    def _carriers(self, name: str, value: Span) -> frozenset[int]:
+        """What a name carries reaches every wording, but also the person's other facts.
+
+        The value's tokens come up only when it does. After a handle, they look too much like other people's.
+        """
+        before, own = frozenset({value.tokens[value.start - 1]}), frozenset(value.targets)
+        if self._spares_name:
+            return before | own
+        if name == self._name and not self.target.withhold:
+            return self._focus(name) | before | own
+        focus = self._focus(name) | (own if self.survey.memorised else frozenset())
+        # Where those could not carry it, the word before the value can, at more risk to other people's.
+        return focus | before if self._stubborn_reviews else focus
 
     def _unchaining(self, stranger: str) -> Goal:
         """The value's own tokens carry this change, since they lead to each other whoever is asked about."""
