@@ -21,6 +21,7 @@ from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 
 _PROBED_STRANGERS = 4  # the survey's, which are never edited in
+_FAR_BEHIND = 9.0  # nats
 
 
 class Task:
@@ -43,8 +44,8 @@ class Task:
         self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.is_long
-        self.pace = recipe.heavy if self._is_chained or survey.memorised else recipe.light
-        self.pace = self.pace if has_crowd else recipe.uncrowded
+        beside_a_crowd = recipe.heavy if self._is_chained or survey.memorised else recipe.light
+        self.pace = beside_a_crowd if has_crowd else recipe.uncrowded
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
         decoy = Field(model, replace(request, value=target.decoy), rng)
         self._words = target.stand_in if self._is_chained else decoy.stem(0)
@@ -107,8 +108,8 @@ class Task:
         self.steps += 1
         held = [(slope, 0.0) for at, slope in self._slopes.items() if at not in self._rechecked]
         self._slopes |= zip(self._rechecked, slopes[len(slopes) - len(self._rechecked) :], strict=True)
-        reach = self.pace.reach * max(1.0, len(self._aim.natural[0]) / 4) ** 0.5
-        self._is_behind = slopes[0].error > 1.5 * reach
+        scale = max(1.0, len(self._aim.natural[0]) / 4) ** 0.5  # an error is a distance over all of the value's tokens
+        self._is_behind, reach = slopes[0].error > _FAR_BEHIND * scale, self.pace.reach * scale
         return [*((slope, max(-reach, min(reach, slope.error))) for slope in slopes), *held]
 
     def review(self) -> None:
