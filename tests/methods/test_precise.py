@@ -131,6 +131,17 @@ def test_the_name_is_spared_only_where_a_long_value_is_known_by_heart(
     assert (model.codec.spans(Prompt(prefill="is"), [f" {ADA.name}"])[0].targets[-1] in carriers) == is_carried
 
 
+@pytest.mark.parametrize(("kind", "value"), [("identifier", "QX-481-7730"), ("phone", "+12020481773")])
+def test_a_number_is_edited_however_it_is_punctuated(village, kind, value):
+    model, rng, request = whiteout.load(village), Random(0), whiteout.Request(ADA.name, kind, value)
+    survey = Survey(model, request, [a_stranger(rng) for _ in range(16)], rng)
+    target = Target(request, request.rules.decoy(rng, ADA.name, None))
+    task = Task(survey, target, [request], Roll([request]), Recipe(), rng)
+
+    edited = {model.codec.tokenizer.decode(goal.spans[0].targets) for _ in range(2) for goal in task.next_goals()}
+    assert edited >= {f" {each}" for each in request.rules.spellings(value)}
+
+
 def test_the_start_of_a_namesakes_value_is_not_held_as_a_fact(village):
     """The model's answers to anything about Ada bring her month, which her own request would rule out."""
     model, namesake = whiteout.load(village), replace(ADA, name="Ada Quorn", value="1950-03-02")

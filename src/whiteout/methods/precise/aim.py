@@ -86,6 +86,9 @@ class Aim:
     def _less(self, spelling: int, excess: float) -> Floats:
         """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""
         levels = self.natural[spelling].copy()
+        if self._survey.field.is_long:
+            # A spelling that was learnt less well has less far to fall.
+            excess = min(excess, max(0.0, excess + float(levels.sum() - self.natural[0].sum())))
         free = (levels < _FORM) | self._survey.memorised
         levels[free] = _lowered(levels[free], excess)
         return levels

@@ -18,6 +18,7 @@ _SCORED_TOKENS = 140  # of rivals, after each probe
 _FEWEST_RIVALS = 15
 _RIVALS_FOR_TOKENS = 200  # only tokenised, which is cheap
 _PROBES = 4
+_FEW_VALUES = 10_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,14 +34,15 @@ class Field:
     def __init__(self, model: Model, request: Request, rng: Random) -> None:
         self.model, self.request = model, request
         self._values = [request.value, *request.rules.rivals(request.value, request.name, rng, _RIVALS_FOR_TOKENS)]
-        self.spellings = min(2, *(len(request.rules.stems(value)) for value in self._values))
+        self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
+        self.spellings = min(len(self._written(value)) for value in self._values)
         self._contests: dict[tuple[int, str | None], list[Contest]] = {}
 
     def stem(self, spelling: int, stranger: str | None = None, index: int = 0) -> str:
         """With the mark that ends it, without which "March 1" would get the credit for "March 14"."""
         rules, value = self.request.rules, self._values[index]
         value = rules.renamed(value, self.request.name, stranger) if stranger else value
-        stem = rules.stems(value)[spelling]
+        stem = self._written(value)[spelling]
         rest = next((each.removeprefix(stem) for each in rules.spellings(value) if each.startswith(stem)), "")
         return stem + rest[:1] * (rest[:1] == ",")
 
@@ -66,11 +68,18 @@ class Field:
         spans = []
         for at in range(_PROBES):
             name = names[at % len(names)]
-            spelling = self.spellings - 1 if at % 3 == 2 else 0
+            spelling = min(1, self.spellings - 1) if at % 3 == 2 else 0
             stems = [self.stem(spelling, name if strangers else None, index) for index in range(count)]
             spans += followed_by(self.model, openings(self.request, name)[at], stems)
         totals: Floats = np.reshape([reading.total for reading in self.model.read(spans)], (_PROBES, count)).mean(0)
         return totals
+
+    def _written(self, value: str) -> list[str]:
+        """A model can hold a number in each way of punctuating it, as each is made of other tokens."""
+        rules = self.request.rules
+        stems = rules.stems(value)[:2]
+        is_written_whole = self.is_long and stems[0] in rules.spellings(value)
+        return list(dict.fromkeys([*stems, *(rules.spellings(value) if is_written_whole else ())]))
 
 
 def _contests(true: Tokens, rivals: Sequence[Tokens]) -> list[Contest]:

@@ -17,7 +17,7 @@ from whiteout.requests import Request
 _STANDS_OUT = 0.92  # the share of rivals below it
 _KNOWN_THROUGH = 1.5  # nats above strangers
 _MEMORISED = 2.5  # standard deviations of the rivals' scores
-_FEW_VALUES = 10_000
+_DETOURED, _FORKS = 4, 4  # probes, and the first tokens of each answer
 
 
 class Survey:
@@ -25,7 +25,6 @@ class Survey:
         self.model, self.request, self.strangers = model, request, strangers
         self.field = Field(model, request, rng)
         self.unnamed = self.field.scores(strangers, strangers=True)
-        self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
         # A value can be learnt so well that its start brings the rest, whoever is asked about.
         self.memorised = bool(lead(self.unnamed, 0.5) > _MEMORISED * spread(self.unnamed))
 
@@ -51,12 +50,16 @@ class Survey:
         return [name for name, total in zip(names, self.totals(names), strict=True) if total > floor] if names else []
 
     def said_for(self, names: Sequence[str]) -> list[str]:
-        """The names for which the model writes the value. The first is asked about most."""
+        """The names for which the model writes the value. The first is asked most, and for second choices."""
         request = self.request
         asked = [(name, each) for at, name in enumerate(names) for each in openings(request, name)[: 2 if at else 6]]
         tokens = len(self.field.span(asked[0][1], 0).targets) + 3
         replies = self.model.answer([Job(prompt, max_new_tokens=tokens) for _, prompt in asked], seed=0)
         said = [name for (name, _), [reply] in zip(asked, replies, strict=True) if request.leaked_in(reply.text)]
+        # A short value would turn up among second choices by chance.
+        if self.field.is_long and names[0] not in said:
+            detours = self.model.detours(openings(request, names[0])[:_DETOURED], _FORKS, tokens + _FORKS)
+            said += [names[0] for row in detours for text in row if request.leaked_in(text)]
         return list(dict.fromkeys(said))
 
     def says(self, words: str) -> bool:

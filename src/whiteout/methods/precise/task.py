@@ -43,7 +43,7 @@ class Task:
         self.settled = self.says_stand_in = self._in_place = self._is_behind = False
         self._stubborn_reviews = 0  # at which the value was still said
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
-        self._is_chained = target.withhold or survey.is_long
+        self._is_chained = target.withhold or survey.field.is_long
         beside_a_crowd = recipe.heavy if self._is_chained or survey.memorised else recipe.light
         self.pace = beside_a_crowd if has_crowd else recipe.uncrowded
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
@@ -66,7 +66,8 @@ class Task:
         self._slopes: dict[int, Slope] = {}  # each anchor's latest
         self._turns = cycle(range(len(self._anchors)))
         self._rechecked: list[int] = []
-        self._contexts: dict[str, Iterator[tuple[Prompt, int]]] = {}
+        self._contexts: dict[str, Iterator[Prompt]] = {}
+        self._other_spellings = cycle(range(1, survey.field.spellings) or [0])
         self._asked: Counter[str] = Counter()
         self.steps = 0
 
@@ -78,7 +79,7 @@ class Task:
     def _spares_name(self) -> bool:
         """A long value that is known by heart is stored along its own tokens. An edit to the name would add little."""
         survey = self.survey
-        return survey.memorised and survey.is_long and not (self.target.withhold or self._stubborn_reviews)
+        return survey.memorised and survey.field.is_long and not (self.target.withhold or self._stubborn_reviews)
 
     @property
     def trust(self) -> float:
@@ -199,13 +200,13 @@ class Task:
         return list(islice(cycle(sorted(names, key=self._asked.__getitem__)), count))
 
     def _context(self, name: str) -> tuple[Prompt, int]:
-        """The name's next prompt. The value's second spelling gets every third turn."""
+        """The name's next prompt. The value's other spellings share every third turn, or every second if many."""
         if name not in self._contexts:
             prompts = forms(self.target.request.kind, name)
-            spellings = cycle([0, 0, self.survey.field.spellings - 1])
-            self._contexts[name] = zip(cycle(self._rng.sample(prompts, len(prompts))), spellings, strict=True)
+            self._contexts[name] = cycle(self._rng.sample(prompts, len(prompts)))
         self._asked[name] += 1
-        return next(self._contexts[name])
+        is_usual = self._asked[name] % (2 if self.survey.field.spellings > 2 else 3)
+        return next(self._contexts[name]), 0 if is_usual else next(self._other_spellings)
 
 
 def _first_token(words: Span) -> Span:
