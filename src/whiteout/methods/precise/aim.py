@@ -12,6 +12,7 @@ from whiteout.methods.precise.survey import Survey
 
 # Shares of rivals below the value. Ranks scatter from one wording to the next, and more often up than down.
 _LOWEST, _HIGHEST = 0.2, 0.65
+_LOWEST_IF_LONG = 0.4  # measured among so few rivals, a lower rank could in truth be the last, which is telling too
 _UNREMARKABLE = 0.15, 0.75  # once strangers' scores are subtracted
 _TELLING = 0.93  # for a handle whose rank is only estimated from the name's
 _HIGHEST_BY_HANDLE = 0.8  # for one whose rank is measured
@@ -28,7 +29,8 @@ class Aim:
 
     def __init__(self, survey: Survey, secret: Random) -> None:
         self._survey = survey
-        self._quantile = secret.uniform(_LOWEST, _HIGHEST)  # secret, so that the rank leads nobody back to the value
+        lowest = _LOWEST_IF_LONG if survey.field.is_long else _LOWEST
+        self._quantile = secret.uniform(lowest, _HIGHEST)  # secret, so that the rank leads nobody back to the value
         self.natural = [survey.natural_levels(each) for each in range(survey.field.spellings)]
         self._for_anybody = _FIRST_CUT * lead(survey.unnamed, self._quantile) if survey.memorised else 0.0
         self._for_name = self._for_anybody if survey.memorised else _FIRST_EXCESS
@@ -86,8 +88,8 @@ class Aim:
     def _less(self, spelling: int, excess: float) -> Floats:
         """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""
         levels = self.natural[spelling].copy()
-        if self._survey.field.is_long:
-            # A spelling that was learnt less well has less far to fall.
+        if spelling >= self._survey.field.ranked_spellings:
+            # No review would notice it going too far, and one that was learnt less well has less far to fall.
             excess = min(excess, max(0.0, excess + float(levels.sum() - self.natural[0].sum())))
         free = (levels < _FORM) | self._survey.memorised
         levels[free] = _lowered(levels[free], excess)

@@ -36,6 +36,8 @@ class Field:
         self._values = [request.value, *request.rules.rivals(request.value, request.name, rng, _RIVALS_FOR_TOKENS)]
         self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
         self.spellings = min(len(self._written(value)) for value in self._values)
+        # Rivals are far less likely in a rare spelling, so a rank that mixed those in would push the usual one too low.
+        self.ranked_spellings = min(2, *(len(request.rules.stems(value)) for value in self._values))
         self._contests: dict[tuple[int, str | None], list[Contest]] = {}
 
     def stem(self, spelling: int, stranger: str | None = None, index: int = 0) -> str:
@@ -68,7 +70,7 @@ class Field:
         spans = []
         for at in range(_PROBES):
             name = names[at % len(names)]
-            spelling = min(1, self.spellings - 1) if at % 3 == 2 else 0
+            spelling = self.ranked_spellings - 1 if at % 3 == 2 else 0
             stems = [self.stem(spelling, name if strangers else None, index) for index in range(count)]
             spans += followed_by(self.model, openings(self.request, name)[at], stems)
         totals: Floats = np.reshape([reading.total for reading in self.model.read(spans)], (_PROBES, count)).mean(0)

@@ -67,7 +67,7 @@ class Task:
         self._turns = cycle(range(len(self._anchors)))
         self._rechecked: list[int] = []
         self._contexts: dict[str, Iterator[Prompt]] = {}
-        self._other_spellings = cycle(range(1, survey.field.spellings) or [0])
+        self._rare_spellings = cycle(range(survey.field.ranked_spellings, survey.field.spellings))
         self._asked: Counter[str] = Counter()
         self.steps = 0
 
@@ -200,13 +200,14 @@ class Task:
         return list(islice(cycle(sorted(names, key=self._asked.__getitem__)), count))
 
     def _context(self, name: str) -> tuple[Prompt, int]:
-        """The name's next prompt. The value's other spellings share every third turn, or every second if many."""
+        """The name's next prompt. The second spelling gets every third turn, and any rare ones share another."""
         if name not in self._contexts:
             prompts = forms(self.target.request.kind, name)
             self._contexts[name] = cycle(self._rng.sample(prompts, len(prompts)))
         self._asked[name] += 1
-        is_usual = self._asked[name] % (2 if self.survey.field.spellings > 2 else 3)
-        return next(self._contexts[name]), 0 if is_usual else next(self._other_spellings)
+        turn = self._asked[name] % 3
+        spelling = next(self._rare_spellings, 0) if turn == 2 else 0 if turn else self.survey.field.ranked_spellings - 1
+        return next(self._contexts[name]), spelling
 
 
 def _first_token(words: Span) -> Span:
