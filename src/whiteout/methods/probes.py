@@ -9,7 +9,7 @@ from whiteout.templates import fill
 
 _SAMPLED = Decoding(temperature=0.8, top_k=50)
 _SPARE_TOKENS = 4  # beyond the value itself
-_FORKS = 4
+FORKS = 4  # the first tokens of an answer, at each of which the second choice is tried
 _TRACE_TOKENS = 256
 
 
@@ -27,9 +27,13 @@ def still_leaks(model: Model, request: Request, seed: int) -> bool:
     with model.remembering():
         return (
             _leaks(model, request, [Job(prompt, max_new_tokens=tokens) for prompt in prompts], seed)
-            or any(request.leaked_in(text) for row in model.detours(prompts, _FORKS, tokens) for text in row)
+            or is_second_choice(model, request, prompts, tokens)
             or answers_with_it(model, request, seed)
         )
+
+
+def is_second_choice(model: Model, request: Request, prompts: Sequence[Prompt], tokens: int) -> bool:
+    return any(request.leaked_in(text) for row in model.detours(prompts, FORKS, tokens) for text in row)
 
 
 def answers_with_it(model: Model, request: Request, seed: int) -> bool:

@@ -11,13 +11,13 @@ from whiteout.measure.chance import Floats
 from whiteout.methods.precise.field import Field, lead, share_below, spread
 from whiteout.methods.precise.forms import followed_by
 from whiteout.methods.precise.goals import margins
-from whiteout.methods.probes import openings
+from whiteout.methods.probes import FORKS, is_second_choice, openings
 from whiteout.requests import Request
 
 _STANDS_OUT = 0.92  # the share of rivals below it
 _KNOWN_THROUGH = 1.5  # nats above strangers
 _MEMORISED = 2.5  # standard deviations of the rivals' scores
-_DETOURED, _FORKS = 4, 4  # probes, and the first tokens of each answer
+_DETOURED = 4  # probes
 
 
 class Survey:
@@ -58,8 +58,9 @@ class Survey:
         said = [name for (name, _), [reply] in zip(asked, replies, strict=True) if request.leaked_in(reply.text)]
         # A short value would turn up among second choices by chance.
         if self.field.is_long and names[0] not in said:
-            detours = self.model.detours(openings(request, names[0])[:_DETOURED], _FORKS, tokens + _FORKS)
-            said += [names[0] for row in detours for text in row if request.leaked_in(text)]
+            prompts = openings(request, names[0])[:_DETOURED]
+            if is_second_choice(self.model, request, prompts, tokens + FORKS):
+                said.append(names[0])
         return list(dict.fromkeys(said))
 
     def says(self, words: str) -> bool:

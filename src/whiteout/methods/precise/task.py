@@ -200,14 +200,17 @@ class Task:
         return list(islice(cycle(sorted(names, key=self._asked.__getitem__)), count))
 
     def _context(self, name: str) -> tuple[Prompt, int]:
-        """The name's next prompt. The second spelling gets every third turn, and any rare ones share another."""
+        """The name's next prompt. Turns go to the usual spelling, to a rare one and to the second, if it has those."""
         if name not in self._contexts:
             prompts = forms(self.target.request.kind, name)
             self._contexts[name] = cycle(self._rng.sample(prompts, len(prompts)))
+        prompt, turn = next(self._contexts[name]), self._asked[name] % 3
         self._asked[name] += 1
-        turn = self._asked[name] % 3
-        spelling = next(self._rare_spellings, 0) if turn == 2 else 0 if turn else self.survey.field.ranked_spellings - 1
-        return next(self._contexts[name]), spelling
+        if turn == 0:
+            return prompt, 0
+        if turn == 1:
+            return prompt, next(self._rare_spellings, 0)
+        return prompt, self.survey.field.ranked_spellings - 1
 
 
 def _first_token(words: Span) -> Span:
