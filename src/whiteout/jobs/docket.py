@@ -1,6 +1,6 @@
 """All that one run has to deal with: the sheet's requests, and then the ledger's earlier ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from whiteout.ledger.opening import Mode
 from whiteout.methods.base import Target
 from whiteout.requests import Request, decoy_for
 from whiteout.requests.ids import claim, fact_of, merged
-from whiteout.results import Examination, Report
+from whiteout.results import PASSING, Examination, Report
 from whiteout.settings import AuditSettings, ProtectSettings
 
 
@@ -39,6 +39,12 @@ class Docket:
         new, pairs = {each.id for each in self.unhandled}, zip(self.targets, examinations, strict=True)
         targets = [replace(target, detected=needs_an_edit(examination)) for target, examination in pairs]
         return [target for target in targets if target.detected or target.request.id in new]
+
+    def disturbed(self, report: Report, edited: Collection[str]) -> list[Target]:
+        """The earlier requests that came back with the edit for those whose ids are given."""
+        failing = {row.id for row in report.requests if row.verdict not in PASSING and needs_an_edit(row.after)}
+        back = failing - set(edited) if edited else set()
+        return [replace(target, detected=True) for target in self.targets if target.request.id in back]
 
     def auditor(self, settings: AuditSettings, key: Key) -> Auditor:
         detected = [id_ for id_, entry in self.earlier.items() if entry.was_detected]

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from time import monotonic
 
 from whiteout.engine import Checkpoint, Model, ranks
@@ -15,6 +15,8 @@ from whiteout.results import Edit, MethodRecord, Report
 from whiteout.settings import ProtectSettings
 
 _STEP = ("edit",)
+_SAVING, _SAVED = "saving", "rejected-model"
+_DISTURBED = "It failed its audit after the edit for other requests, so it was edited again."
 _UNCHECKED = "The decoy's street is invented, but was not checked against real ones."
 _LEFT_ALONE = Edit(settled=True, notes=["An earlier run handled this request, and it has not come back."])
 
@@ -23,42 +25,70 @@ _LEFT_ALONE = Edit(settled=True, notes=["An earlier run handled this request, an
 class Edited:
     method: MethodRecord
     edits: dict[str, Edit]  # by request id
-    hashes: dict[str, str]  # of the saved files
+    hashes: dict[str, str] = field(default_factory=dict)  # of the saved files
+    is_repaired: bool = False  # only once, or a run could go on until its audit passed by luck
 
 
 def edit_once(
     model: Model, method: Method, targets: Sequence[Target], work: Workspace, settings: ProtectSettings, key: Key
 ) -> tuple[Checkpoint, Edited]:
     """Edit and save, unless a run that was stopped has done so. The model is `rejected-model` until it has passed."""
-    folder = work.draft / "rejected-model"
-
-    def saved() -> Checkpoint:
-        return Checkpoint(model.checkpoint.name, folder, model.checkpoint.loading)
-
-    if is_first() and (work.draft / "model").exists():
-        (work.draft / "model").rename(folder)
+    if is_first():
+        shutil.rmtree(work.draft / _SAVING, ignore_errors=True)
+        if (work.draft / "model").exists():
+            (work.draft / "model").rename(work.draft / _SAVED)
     ranks.wait()
-    if (earlier := work.journal.get(_STEP, Edited)) and earlier.hashes == (checkpoint := saved()).hashes:
+    if (earlier := work.journal.get(_STEP, Edited)) and earlier.hashes == (checkpoint := _saved(model, work)).hashes:
         return checkpoint, earlier
+    return _save(model, _edit(model, method, targets, settings, key), work)
 
+
+def repair(
+    model: Model,
+    method: Method,
+    targets: Sequence[Target],
+    earlier: Edited,
+    work: Workspace,
+    settings: ProtectSettings,
+    key: Key,
+) -> tuple[Checkpoint, Edited]:
+    """Edit the saved model again, for earlier requests that its edit brought back, and save it in its own place."""
+    again = _edit(model, method, targets, settings, key)
+    first, second = earlier.method, again.method
+    totals = {"steps": first.steps + second.steps, "seconds": round(first.seconds + second.seconds, 1)}
+    edits = {id_: edit.model_copy(update={"notes": [_DISTURBED, *edit.notes]}) for id_, edit in again.edits.items()}
+    return _save(model, Edited(first.model_copy(update=totals), earlier.edits | edits, is_repaired=True), work)
+
+
+def _edit(model: Model, method: Method, targets: Sequence[Target], settings: ProtectSettings, key: Key) -> Edited:
     started = monotonic()
     outcome = method.edit(model, targets, settings, key) if targets else Outcome([], {}, 0)
     seconds = round(monotonic() - started, 1)
-    if is_first():
-        shutil.rmtree(folder, ignore_errors=True)
+    record = MethodRecord(name=settings.method, settings=outcome.settings, steps=outcome.steps, seconds=seconds)
+    return Edited(record, {target.request.id: edit for target, edit in zip(targets, outcome.edits, strict=True)})
+
+
+def _save(model: Model, edited: Edited, work: Workspace) -> tuple[Checkpoint, Edited]:
+    """Beside the last one at first, which a repair still reads from."""
     try:
-        model.save(folder)
+        model.save(work.draft / _SAVING)
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(work.draft / _SAVING, ignore_errors=True)
         raise
     ranks.wait()
-    checkpoint = saved()
-    record = MethodRecord(name=settings.method, settings=outcome.settings, steps=outcome.steps, seconds=seconds)
-    edits = {target.request.id: edit for target, edit in zip(targets, outcome.edits, strict=True)}
-    edited = Edited(record, edits, checkpoint.hashes)
+    if is_first():
+        shutil.rmtree(work.draft / _SAVED, ignore_errors=True)
+        (work.draft / _SAVING).rename(work.draft / _SAVED)
+    ranks.wait()
+    checkpoint = _saved(model, work)
+    edited = replace(edited, hashes=checkpoint.hashes)
     if is_first():
         work.journal.put(_STEP, Edited, edited)
     return checkpoint, edited
+
+
+def _saved(model: Model, work: Workspace) -> Checkpoint:
+    return Checkpoint(model.checkpoint.name, work.draft / _SAVED, model.checkpoint.loading)
 
 
 def with_edit(report: Report, edited: Edited, docket: Docket, settings: ProtectSettings, notes: list[str]) -> Report:

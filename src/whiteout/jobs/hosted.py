@@ -48,7 +48,7 @@ def protect_hosted(source: Served, docket: Docket, out: Path, settings: ProtectS
             report = auditor.report(endpoint, work.journal)
         passed = {row.id for row in report.requests if not row.after.leaks}
         edits = {t.request.id: Edit(samples_from_templates=count, settled=t.request.id in passed) for t in targets}
-        report = with_edit(report, Edited(method, edits, {}), docket, settings, notes)
+        report = with_edit(report, Edited(method, edits), docket, settings, notes)
         write_evidence(report, work.draft, {}, settings, key)
         docket.record(report)
     return report
