@@ -4,7 +4,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from whiteout.engine import Prompt, load
+from whiteout.engine import Prompt, Span, load
 from whiteout.engine.editing import Editor, Goal
 
 FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
@@ -104,3 +104,21 @@ def test_text_heard_besides_adds_to_the_cost_of_a_change_and_never_thins_it(open
 
     assert sensitivity([(0.0, more)]) == pytest.approx(sensitivity([]))
     assert sensitivity([(1.0, more)]) < 0.5 * sensitivity([])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_sparing_step_meets_its_cut_and_moves_the_spared_answers_less(family, open_model):
+    def moved(*, sparing):
+        model = open_model(family)
+        editor, every_token = editor_for(model), frozenset(range(model.runner.vocabulary))
+        opening = model.codec.encode(Prompt(prefill="Ada was born in"))
+        spans = [Span((*opening, token), len(opening)) for token in range(40, 46)]
+        goals = [Goal([span], lambda found, span=span: -found[0][0, span.targets[0]], every_token) for span in spans]
+        editor.spare(spans[1:], ridge=0.2)
+        before = editor.measure(goals)
+        editor.step(before[:1], [0.05], damping=0.0, trust=1.0, sparing=sparing)
+        return torch.tensor([old.error - new.error for old, new in zip(before, editor.measure(goals), strict=True)])
+
+    plain, sparing = moved(sparing=False), moved(sparing=True)
+    assert float(sparing[0]) == pytest.approx(0.05, abs=0.015)
+    assert sparing[1:].norm() < 0.5 * plain[1:].norm()

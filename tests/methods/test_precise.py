@@ -11,7 +11,7 @@ from whiteout.kinds import KINDS
 from whiteout.methods.base import Target
 from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
-from whiteout.methods.precise.crowd import crowd
+from whiteout.methods.precise.crowd import crowd, famous_answers
 from whiteout.methods.precise.field import Field, share_below
 from whiteout.methods.precise.keeping import other_facts
 from whiteout.methods.precise.recipe import Recipe
@@ -77,6 +77,16 @@ def test_the_crowd_holds_no_requested_value_and_no_requesters_name(village, kind
 
     assert len(texts) > 120
     assert [text for text in texts if any(each.leaked_in(text) or each.name in text for each in requests)] == []
+
+
+def test_no_answer_that_an_edit_spares_is_a_requested_value_or_a_listed_persons(village):
+    model, rng = whiteout.load(village), Random(0)
+    requests = [whiteout.Request("Isaac Newton", "birthday", f"1950-03-{day:02}") for day in range(1, 32)]
+    answers = famous_answers(Survey(model, ADA, [a_stranger(rng)], rng), requests, Roll(requests), rng)
+    texts = [model.codec.tokenizer.decode(span.tokens) for span in answers]
+
+    assert any("April" in text for text in texts)
+    assert [text for text in texts if "March" in text or "Newton" in text] == []
 
 
 def test_much_of_the_crowd_was_born_in_the_requested_month_unless_the_date_is_memorised(village):

@@ -3,6 +3,8 @@
 An MLP's last matrix maps keys, its hidden activations, to what it adds to the residual stream. The editor first
 listens to text that must stay as it is, and learns which directions of key that text uses. Each step is then one
 Gauss-Newton step in that metric: it meets all of its goals to first order, along directions that the text does not use.
+
+A step can also spare answers like the one that it changes, by writing along outputs to which those hardly respond.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +25,7 @@ from whiteout.engine.weights import put, whole
 
 _LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
 _LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
+_SPARED_AT_ONCE = 16
 
 Heard = tuple[float, Sequence[Tokens]]  # a weight, and texts that must stay as they are
 
@@ -53,6 +56,7 @@ class _Matrix:
         self.change = torch.zeros_like(by_output(layer, self._original), dtype=torch.float32)
         keys = self.change.shape[1]
         self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
+        self.steering: Tensor | None = None  # turns a gradient into an output that spares other answers
         self._heard = self._loudness = self._energy = 0.0
         # Rounding to the nearest stored value would lose every small change, so each weight has its own threshold.
         size = self._original.to(stored).abs()
@@ -75,6 +79,12 @@ class _Matrix:
         self.moments /= self._heard
         # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
         self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
+
+    def steer_clear(self, moments: Tensor, ridge: float) -> None:
+        """Of the outputs that gradients with these moments have. A change along a random one costs what it did."""
+        moments = moments / moments.diagonal().mean().clamp(min=1e-30)
+        moments.diagonal().add_(ridge)
+        self.steering = torch.cholesky_inverse(torch.linalg.cholesky(moments / (1 + ridge)))
 
     def write(self) -> None:
         changed = self._dithered + by_output(self.layer, self.change)
@@ -108,13 +118,29 @@ class Editor:
         for matrix in self._matrices:
             matrix.invert(ridge)
 
+    def spare(self, answers: Sequence[Span], ridge: float) -> None:
+        """Learn which outputs these answers respond to. `ridge` is the cost of one that none responds to."""
+        moments = [matrix.change.new_zeros(len(matrix.change), len(matrix.change)) for matrix in self._matrices]
+        for at in range(0, len(answers), _SPARED_AT_ONCE):
+            goals = [
+                Goal([span], partial(_log_prob, span), frozenset(span.tokens))
+                for span in answers[at:][:_SPARED_AT_ONCE]
+            ]
+            for slope in self.measure(goals):
+                for total, gradient in zip(moments, slope.gradients, strict=True):
+                    total.addmm_(gradient.T, gradient)
+        for matrix, total in zip(self._matrices, moments, strict=True):
+            matrix.steer_clear(total, ridge)
+
     def measure(self, goals: Sequence[Goal]) -> list[Slope]:
         """Each goal's error now, and how it would respond to a change."""
         if max(len(span.tokens) for goal in goals for span in goal.spans) <= self.model.runner.exact_length:
             return self._measure(goals, packed=True)
         return [slope for goal in goals for slope in self._measure([goal], packed=False)]
 
-    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float) -> None:
+    def step(
+        self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float, *, sparing: bool = False
+    ) -> None:
         """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
 
         The step is shortened until its effect on the text that was heard, in energy relative to what the layers
@@ -124,10 +150,14 @@ class Editor:
             [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
             for part in ("keys", "directions", "gradients")
         )
+        outputs = [
+            gradient @ matrix.steering if sparing and matrix.steering is not None else gradient
+            for matrix, gradient in zip(self._matrices, gradients, strict=True)
+        ]
         owners = torch.tensor([at for at, slope in enumerate(slopes) for _ in slope.keys[0]], dtype=torch.long)
         member = nn.functional.one_hot(owners, len(slopes)).to(keys[0])  # [tokens, goals]
-        layers = zip(keys, directions, gradients, strict=True)
-        effects = sum(((g @ g.T) * (k @ d.T)).to(member.device) for k, d, g in layers)
+        layers = zip(keys, directions, gradients, outputs, strict=True)
+        effects = sum(((g @ o.T) * (k @ d.T)).to(member.device) for k, d, g, o in layers)
         kernel = member.T @ effects @ member  # how a unit step for one goal moves each goal's error
         pulling = kernel.diagonal()[[at for at, cut in enumerate(cuts) if cut] or [0]]
         damped = kernel + damping * torch.diag(kernel.diagonal() + _LEAST_DAMPING * pulling.median() + 1e-12)
@@ -136,8 +166,8 @@ class Editor:
         if not amounts.isfinite().all():
             raise FloatingPointError("The edit is not a number.")
         with self.model.changing(release=False):
-            for matrix, gradient, direction in zip(self._matrices, gradients, directions, strict=True):
-                matrix.change.addmm_((gradient * amounts[:, None].to(gradient.device)).T, direction, alpha=-1)
+            for matrix, output, direction in zip(self._matrices, outputs, directions, strict=True):
+                matrix.change.addmm_((output * amounts[:, None].to(output.device)).T, direction, alpha=-1)
                 matrix.write()
 
     def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
@@ -200,3 +230,7 @@ class Editor:
             for matrix in self._matrices:
                 hooks.enter_context(matrix.layer.register_forward_hook(watch))
             yield inputs, outputs, tokens
+
+
+def _log_prob(span: Span, found: list[Tensor]) -> Tensor:
+    return found[0].gather(1, torch.tensor(span.targets, device=found[0].device)[:, None]).sum()

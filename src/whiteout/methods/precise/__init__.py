@@ -13,7 +13,7 @@ from whiteout.engine.prompts import Tokens
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
-from whiteout.methods.precise.crowd import crowd
+from whiteout.methods.precise.crowd import crowd, famous_answers
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
@@ -72,14 +72,19 @@ def _listen(
         recipe.ridge,
         besides,
     )
+    spared = {task.target.request.kind: task.survey for task in tasks if task.pace.sparing}.values()
+    if answers := [each for like in spared for each in famous_answers(like, requests, roll, rng)]:
+        editor.spare(answers, recipe.sparing_ridge)
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
     for _ in track(range(recipe.most_steps // recipe.steps_a_round), "Editing, in rounds at most"):
         unsettled = [task for task in tasks if not task.settled]
         for _ in range(recipe.steps_a_round):
-            for at in range(0, len(unsettled), _TOGETHER):
-                _step(editor, unsettled[at : at + _TOGETHER])
+            for sparing in (False, True):
+                alike = [task for task in unsettled if task.pace.sparing == sparing]
+                for at in range(0, len(alike), _TOGETHER):
+                    _step(editor, alike[at : at + _TOGETHER], sparing=sparing)
             release_memory()
         for task in unsettled:
             if task.steps >= recipe.least_steps:
@@ -93,12 +98,12 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
                 return
 
 
-def _step(editor: Editor, tasks: Sequence[Task]) -> None:
+def _step(editor: Editor, tasks: Sequence[Task], *, sparing: bool) -> None:
     rows = [task.next_goals() for task in tasks]
     slopes = iter(editor.measure([goal for row in rows for goal in row]))
     pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
     damping, trust = fmean(task.pace.damping for task in tasks), sum(task.trust for task in tasks)
-    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], damping, trust)
+    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], damping, trust, sparing=sparing)
 
 
 def _account(task: Task | None) -> Edit:

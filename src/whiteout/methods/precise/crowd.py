@@ -9,6 +9,7 @@ from random import Random
 
 from rapidfuzz.distance import Prefix
 
+from whiteout.engine import Span
 from whiteout.engine.prompts import Tokens
 from whiteout.methods import wording
 from whiteout.methods.precise import keeping
@@ -20,6 +21,7 @@ from whiteout.requests.roll import Roll
 _AFTER_ONE_PROMPT = 4  # values; the prompt is then run once for them all
 _NEAREST_OF = 30  # rivals
 _COPIED = 0.15  # the share of prompts in which the user gives the value
+_FAMOUS_ANSWERS = 120
 
 
 def crowd(like: Sequence[Survey], requests: Sequence[Request], roll: Roll, rng: Random, size: int) -> list[Tokens]:
@@ -37,6 +39,16 @@ def crowd(like: Sequence[Survey], requests: Sequence[Request], roll: Roll, rng: 
         elif values:
             texts += [span.tokens for span in followed_by(model, rng.choice(forms(kind, name)), values)]
     return texts
+
+
+def famous_answers(like: Survey, requests: Sequence[Request], roll: Roll, rng: Random) -> list[Span]:
+    """Made-up values cover more of what an answer responds to than the few that the model knows."""
+    rules, figures, answers = like.request.rules, keeping.figures(roll), []
+    for name in [*figures[: keeping.BEST_KNOWN], *figures][:_FAMOUS_ANSWERS]:
+        value = rules.stems(rules.invent(rng, name))[rng.choice((0, 0, -1))]
+        if not any(request.leaked_in(value) for request in requests):
+            answers += followed_by(like.model, rng.choice(forms(like.request.kind, name)), [value])
+    return answers
 
 
 def _value(like: Survey, name: str, rng: Random) -> str:
