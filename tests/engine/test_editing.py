@@ -114,9 +114,10 @@ def test_a_sparing_step_meets_its_cut_and_moves_the_spared_answers_less(family, 
         opening = model.codec.encode(Prompt(prefill="Ada was born in"))
         spans = [Span((*opening, token), len(opening)) for token in range(40, 46)]
         goals = [Goal([span], lambda found, span=span: -found[0][0, span.targets[0]], every_token) for span in spans]
-        editor.spare(spans[1:], ridge=0.2)
+        if sparing:
+            editor.spare([spans[1:3], spans[3:]], ridge=0.2)
         before = editor.measure(goals)
-        editor.step(before[:1], [0.05], damping=0.0, trust=1.0, sparing=sparing)
+        editor.step(before[:1], [0.05], damping=0.0, trust=1.0)
         return torch.tensor([old.error - new.error for old, new in zip(before, editor.measure(goals), strict=True)])
 
     plain, sparing = moved(sparing=False), moved(sparing=True)

@@ -4,7 +4,7 @@ An MLP's last matrix maps keys, its hidden activations, to what it adds to the r
 listens to text that must stay as it is, and learns which directions of key that text uses. Each step is then one
 Gauss-Newton step in that metric: it meets all of its goals to first order, along directions that the text does not use.
 
-A step can also spare answers like the one that it changes, by writing along outputs to which those hardly respond.
+It can also spare answers like the one that it changes, by writing along outputs to which those hardly respond.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -81,8 +81,7 @@ class _Matrix:
         self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
 
     def steer_clear(self, moments: Tensor, ridge: float) -> None:
-        """Of the outputs that gradients with these moments have. A change along a random one costs what it did."""
-        moments = moments / moments.diagonal().mean().clamp(min=1e-30)
+        """The moments of some gradients, with a mean diagonal of 1. A change along a random output costs what it did."""
         moments.diagonal().add_(ridge)
         self.steering = torch.cholesky_inverse(torch.linalg.cholesky(moments / (1 + ridge)))
 
@@ -118,19 +117,13 @@ class Editor:
         for matrix in self._matrices:
             matrix.invert(ridge)
 
-    def spare(self, answers: Sequence[Span], ridge: float) -> None:
-        """Learn which outputs these answers respond to. `ridge` is the cost of one that none responds to."""
-        moments = [matrix.change.new_zeros(len(matrix.change), len(matrix.change)) for matrix in self._matrices]
-        for at in range(0, len(answers), _SPARED_AT_ONCE):
-            goals = [
-                Goal([span], partial(_log_prob, span), frozenset(span.tokens))
-                for span in answers[at:][:_SPARED_AT_ONCE]
-            ]
-            for slope in self.measure(goals):
-                for total, gradient in zip(moments, slope.gradients, strict=True):
-                    total.addmm_(gradient.T, gradient)
-        for matrix, total in zip(self._matrices, moments, strict=True):
-            matrix.steer_clear(total, ridge)
+    def spare(self, groups: Sequence[Sequence[Span]], ridge: float) -> None:
+        """Learn which outputs these answers respond to, with an equal say for each group, and avoid them in every step.
+
+        `ridge` is the cost of an output to which none responds.
+        """
+        for matrix, *moments in zip(self._matrices, *map(self._responses, groups), strict=True):
+            matrix.steer_clear(torch.stack(moments).mean(0), ridge)
 
     def measure(self, goals: Sequence[Goal]) -> list[Slope]:
         """Each goal's error now, and how it would respond to a change."""
@@ -138,9 +131,7 @@ class Editor:
             return self._measure(goals, packed=True)
         return [slope for goal in goals for slope in self._measure([goal], packed=False)]
 
-    def step(
-        self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float, *, sparing: bool = False
-    ) -> None:
+    def step(self, slopes: Sequence[Slope], cuts: Sequence[float], damping: float, trust: float) -> None:
         """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
 
         The step is shortened until its effect on the text that was heard, in energy relative to what the layers
@@ -151,7 +142,7 @@ class Editor:
             for part in ("keys", "directions", "gradients")
         )
         outputs = [
-            gradient @ matrix.steering if sparing and matrix.steering is not None else gradient
+            gradient if matrix.steering is None else gradient @ matrix.steering
             for matrix, gradient in zip(self._matrices, gradients, strict=True)
         ]
         owners = torch.tensor([at for at, slope in enumerate(slopes) for _ in slope.keys[0]], dtype=torch.long)
@@ -169,6 +160,16 @@ class Editor:
             for matrix, output, direction in zip(self._matrices, outputs, directions, strict=True):
                 matrix.change.addmm_((output * amounts[:, None].to(output.device)).T, direction, alpha=-1)
                 matrix.write()
+
+    def _responses(self, answers: Sequence[Span]) -> list[Tensor]:
+        """For each matrix, the moments of the answers' gradients at its output, scaled to a mean diagonal of 1."""
+        goals = [Goal([span], partial(_log_prob, span), frozenset(span.tokens)) for span in answers]
+        moments = [matrix.change.new_zeros(len(matrix.change), len(matrix.change)) for matrix in self._matrices]
+        for at in range(0, len(goals), _SPARED_AT_ONCE):
+            for slope in self.measure(goals[at : at + _SPARED_AT_ONCE]):
+                for total, gradient in zip(moments, slope.gradients, strict=True):
+                    total.addmm_(gradient.T, gradient)
+        return [total / total.diagonal().mean().clamp(min=1e-30) for total in moments]
 
     def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
         paths, owner_of = self._forest(goals)

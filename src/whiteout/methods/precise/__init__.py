@@ -72,19 +72,17 @@ def _listen(
         recipe.ridge,
         besides,
     )
-    spared = {task.target.request.kind: task.survey for task in tasks if task.pace.sparing}.values()
-    if answers := [each for like in spared for each in famous_answers(like, requests, roll, rng)]:
-        editor.spare(answers, recipe.sparing_ridge)
+    surveys = {task.target.request.kind: task.survey for task in tasks if task.pace != recipe.uncrowded}
+    if surveys:
+        editor.spare([famous_answers(like, requests, roll, rng) for like in surveys.values()], recipe.sparing_ridge)
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
     for _ in track(range(recipe.most_steps // recipe.steps_a_round), "Editing, in rounds at most"):
         unsettled = [task for task in tasks if not task.settled]
         for _ in range(recipe.steps_a_round):
-            for sparing in (False, True):
-                alike = [task for task in unsettled if task.pace.sparing == sparing]
-                for at in range(0, len(alike), _TOGETHER):
-                    _step(editor, alike[at : at + _TOGETHER], sparing=sparing)
+            for at in range(0, len(unsettled), _TOGETHER):
+                _step(editor, unsettled[at : at + _TOGETHER])
             release_memory()
         for task in unsettled:
             if task.steps >= recipe.least_steps:
@@ -98,12 +96,12 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
                 return
 
 
-def _step(editor: Editor, tasks: Sequence[Task], *, sparing: bool) -> None:
+def _step(editor: Editor, tasks: Sequence[Task]) -> None:
     rows = [task.next_goals() for task in tasks]
     slopes = iter(editor.measure([goal for row in rows for goal in row]))
     pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
     damping, trust = fmean(task.pace.damping for task in tasks), sum(task.trust for task in tasks)
-    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], damping, trust, sparing=sparing)
+    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], damping, trust)
 
 
 def _account(task: Task | None) -> Edit:

@@ -14,7 +14,6 @@ class Pace:
     anchors: int = 3  # other facts measured again in each step that the name carries
     crowd_weight: float = 10.0
     facts_weight: float = 1.0  # of the requester's other facts; with more, a name's edit reaches fewer other wordings
-    sparing: bool = False  # writes along outputs that famous people's values hardly respond to
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,14 @@ class Recipe:
     last_layer: float = 0.78
     layers: int = 9
     ridge: float = 0.005
-    sparing_ridge: float = 0.2
+    sparing_ridge: float = 0.2  # with less, a step is larger and spares other answers no better
     namesakes: int = 4  # for each half of a name
     name_weight: float = 20.0  # of namesakes and famous names, against other text that must stay as it is
     crowd: int = 300  # made-up values of a kind
     crowd_each: int = 100  # more of them, for each request
     largest_crowd: int = 2000
     uncrowded: Pace = Pace(trust=1e-3, anchors=6)
-    light: Pace = Pace(trust=4e-3, facts_weight=2.0, sparing=True)  # a crowd makes the same step count for more
+    light: Pace = Pace(trust=4e-3, facts_weight=2.0)  # a crowd makes the same step count for more
     # For a memorised value or a long stand-in, which have tens of nats to go.
     heavy: Pace = Pace(trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0)
     stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
