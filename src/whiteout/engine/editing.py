@@ -81,7 +81,7 @@ class _Matrix:
         self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
 
     def steer_clear(self, moments: Tensor, ridge: float) -> None:
-        """The moments of some gradients, with a mean diagonal of 1. A change along a random output costs what it did."""
+        """`moments` are of gradients, with a mean diagonal of 1. A change along a random output costs what it did."""
         moments.diagonal().add_(ridge)
         self.steering = torch.cholesky_inverse(torch.linalg.cholesky(moments / (1 + ridge)))
 
