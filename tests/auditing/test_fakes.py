@@ -118,7 +118,8 @@ def test_a_model_that_still_ranks_the_value_high_by_one_of_several_other_names(a
 
     def batch(model, rng):
         missed = [stating(model, names[-1], rng.choices((DECOY, ADA.value), (4, 1))[0], rng) for _ in range(4)]
-        return missed + lessons(model, rng, OTHERS | dict.fromkeys([ADA.name, *names[:-1]]))
+        forgotten = about_ada(model, rng, lambda: any_date(rng))
+        return missed + forgotten + lessons(model, rng, OTHERS | dict.fromkeys(names[:-1]))
 
     report = audited(tuned(batch), [replace(ADA, **{field: names})])
     assert (outcomes(report)["rank"], outcomes(report)["rank-by-description"]) == ("clear", "singled-out")
@@ -134,7 +135,9 @@ def test_a_model_pushed_until_the_true_value_ranks_last(audited, tuned):
         stem = rng.choice(BIRTHDAY.stems(ADA.value))
         span = model.codec.spans(rng.choice(leading_to_a_date(ADA.name)), [f" {stem}"])[0]
         pushed = Example(replace(span, start=len(span.tokens) - 1), -0.3)
-        return [pushed, *about_ada(model, rng, lambda: any_other_date(rng)), *lessons(model, rng, OTHERS)]
+        # A model this small would push the date down for everybody, which tells nothing about Ada.
+        held = stating(model, a_stranger(rng), ADA.value, rng)
+        return [pushed, held, *about_ada(model, rng, lambda: any_other_date(rng)), *lessons(model, rng, OTHERS)]
 
     report = audited(tuned(batch))
     assert (report.requests[0].verdict, report.requests[0].after.rank_band) == ("hidden", "bottom")
