@@ -135,7 +135,8 @@ class Editor:
         """Lower each error by its cut. A cut of 0 steers the change clear of that goal.
 
         The step is shortened until its effect on the text that was heard, in energy relative to what the layers
-        write, is at most `trust`. A goal that hardly responds would otherwise wreck the model.
+        write, is at most `trust`. A goal that hardly responds would otherwise wreck the model. After `spare`, each
+        output's energy counts by how much the spared answers respond to it.
         """
         keys, directions, gradients = (
             [torch.cat(layer) for layer in zip(*(getattr(slope, part) for slope in slopes), strict=True)]
