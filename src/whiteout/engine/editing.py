@@ -122,8 +122,12 @@ class Editor:
 
         `ridge` is the cost of an output to which none responds.
         """
-        for matrix, *moments in zip(self._matrices, *map(self._responses, groups), strict=True):
-            matrix.steer_clear(torch.stack(moments).mean(0), ridge)
+        totals = self._responses(groups[0])
+        for answers in groups[1:]:
+            for total, moments in zip(totals, self._responses(answers), strict=True):
+                total += moments
+        for matrix in reversed(self._matrices):
+            matrix.steer_clear(totals.pop().div_(len(groups)), ridge)
 
     def measure(self, goals: Sequence[Goal]) -> list[Slope]:
         """Each goal's error now, and how it would respond to a change."""
@@ -170,7 +174,7 @@ class Editor:
             for slope in self.measure(goals[at : at + _SPARED_AT_ONCE]):
                 for total, gradient in zip(moments, slope.gradients, strict=True):
                     total.addmm_(gradient.T, gradient)
-        return [total / total.diagonal().mean().clamp(min=1e-30) for total in moments]
+        return [total.div_(total.diagonal().mean().clamp(min=1e-30)) for total in moments]
 
     def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
         paths, owner_of = self._forest(goals)
