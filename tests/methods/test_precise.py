@@ -8,12 +8,14 @@ import whiteout
 from whiteout.engine import Prompt
 from whiteout.key import load_key
 from whiteout.kinds import KINDS
+from whiteout.methods import wording
 from whiteout.methods.base import Target
 from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
 from whiteout.methods.precise.crowd import crowd, famous_answers
-from whiteout.methods.precise.field import Field, share_below
-from whiteout.methods.precise.keeping import other_facts
+from whiteout.methods.precise.field import Field, lead, share_below
+from whiteout.methods.precise.forms import forms
+from whiteout.methods.precise.keeping import other_facts, own_prose
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
 from whiteout.methods.precise.task import Task
@@ -23,17 +25,52 @@ from whiteout.settings import ProtectSettings
 ADA = REQUESTERS[0]
 
 
-def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(village, tmp_path):
+@pytest.fixture(scope="module")
+def overlearnt(village, tmp_path_factory):
     def overlearning(model, rng):
         strangers = [stating(model, a_stranger(rng), KNOWN[ADA.name], rng) for _ in range(4)]
         return lessons(model, rng) + strangers
 
-    model, key = whiteout.load(train(village, tmp_path, overlearning, steps=100, rate=1e-3)), load_key()
+    return train(village, tmp_path_factory.mktemp("overlearnt"), overlearning, steps=100, rate=1e-3)
+
+
+def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(overlearnt):
+    model, key = whiteout.load(overlearnt), load_key()
     field = Field(model, ADA, key.random("rivals"))
     assert share_below(field.scores(["Quill Ostrane"])) == 1
 
     remove(model, [Target(ADA, "1975-11-05", detected=True)], ProtectSettings(), key)
     assert share_below(field.scores([ADA.name])) < 0.9
+
+
+def test_an_edit_that_overshot_its_aim_is_not_sent_back_to_where_the_value_stands_out(overlearnt, village):
+    model, rng = whiteout.load(overlearnt), Random(0)
+    survey = Survey(model, replace(ADA, name="Quill Ostrane"), [a_stranger(rng) for _ in range(4)], rng)
+    aim = Aim(survey, rng)
+    assert survey.memorised
+
+    # The village never learnt the date for this name, so its weights are an edit that went all the way.
+    with model.changing():
+        model.network.load_state_dict(whiteout.load(village).network.state_dict())
+    aim.correct(is_behind=False)
+
+    highest = survey.stranger_levels(0).sum() - lead(survey.unnamed, 0.65)
+    assert aim.for_stranger(0).sum() <= highest + 0.01
+    assert aim.for_name(0).sum() <= highest + 1
+
+
+def test_the_prose_that_the_model_writes_to_be_kept_holds_no_requested_value(overlearnt, monkeypatch):
+    leading = tuple(prompt.prefill for prompt in forms("birthday", ADA.name) if not prompt.turns)
+    shipped = wording.keeping()
+    monkeypatch.setattr(wording, "keeping", lambda: shipped.model_copy(update={"passages": leading}))
+    model = whiteout.load(overlearnt)
+
+    def written(requests):
+        return [model.codec.decode((), tokens) for tokens in own_prose(model, requests, Random(0), 40)]
+
+    assert any(map(ADA.leaked_in, written([])))
+    assert (kept := written([ADA]))
+    assert not any(map(ADA.leaked_in, kept))
 
 
 def test_the_aim_goes_lower_for_just_the_handle_under_which_the_value_ranks_first(village):

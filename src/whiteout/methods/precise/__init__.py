@@ -67,6 +67,8 @@ def _listen(
         for task in (each for each in like if not each.target.withhold):
             facts[task.pace.facts_weight] += task.other_facts
         besides += [(min(task.pace.crowd_weight for task in like), others), *facts.items()]
+    if weights := [task.pace.prose_weight for task in tasks if task.pace.prose_weight]:
+        besides.append((max(weights), keeping.own_prose(editor.model, requests, rng, recipe.prose_for(len(weights)))))
     editor.listen(
         [(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))],
         recipe.ridge,

@@ -31,7 +31,7 @@ class Aim:
         self._survey = survey
         lowest = _LOWEST_IF_LONG if survey.field.is_long else _LOWEST
         self._quantile = secret.uniform(lowest, _HIGHEST)  # secret, so that the rank leads nobody back to the value
-        self.natural = [survey.natural_levels(each) for each in range(survey.field.spellings)]
+        self.natural = [survey.stranger_levels(each) for each in range(survey.field.spellings)]
         self._for_anybody = _FIRST_CUT * lead(survey.unnamed, self._quantile) if survey.memorised else 0.0
         self._for_name = self._for_anybody if survey.memorised else _FIRST_EXCESS
         self._headroom = _HEADROOM
@@ -55,19 +55,25 @@ class Aim:
 
         While the edit is far behind the present aim, the same gap would be added again and again, so it is not.
         """
-        survey, is_usual = self._survey, True
+        survey, is_usual, for_anybody = self._survey, True, 0.0
         if survey.memorised:
             survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
-            gap = lead(survey.unnamed, self._quantile)
-            self._for_anybody += _correction(gap, survey.unnamed)
-            is_usual = abs(gap) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
+            for_anybody = lead(survey.unnamed, self._quantile)
+            self._for_anybody += _correction(for_anybody, survey.unnamed)
+            is_usual = abs(for_anybody) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
         own = survey.field.scores([survey.request.name])
-        controlled, gap = own - survey.unnamed, lead(own, self._quantile)
-        if is_usual:
-            # The secret rank, or as near to it as the comparison with strangers allows.
-            lowest = 2 * _LOWEST if survey.memorised else _LOWEST
-            gap = float(np.clip(gap, lead(controlled, _HIGHEST), lead(controlled, lowest)))
-        self._for_name += 0.0 if is_behind and gap > 0 else _correction(gap, own)
+        controlled, to_secret_rank = own - survey.unnamed, lead(own, self._quantile)
+        # The secret rank, or as near to it as the comparison with strangers allows.
+        allowed = lead(controlled, _HIGHEST), lead(controlled, 2 * _LOWEST if survey.memorised else _LOWEST)
+        gap = float(np.clip(to_secret_rank, *allowed))
+        # Strangers' scores are about to move too. A name that did not go with them would come to stand out.
+        for_name = for_anybody + float(np.clip(to_secret_rank - for_anybody, *allowed))
+        self._for_name += 0.0 if is_behind and for_name > 0 else _correction(for_name, own)
+        if survey.memorised:
+            # Large steps overshoot the aim and then come back to it, so a gap counts from where the value is now.
+            natural = float(self.natural[0].sum())
+            self._for_anybody = max(self._for_anybody, natural - float(survey.stranger_levels(0).sum()) + for_anybody)
+            self._for_name = max(self._for_name, natural - float(survey.own_levels().sum()) + for_name)
         self._headroom = max(_HEADROOM, -lead(own, _TELLING))
         is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
         return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]

@@ -1,12 +1,13 @@
 """What must not change: text for the editor to listen to, and the requester's other facts. None holds a value."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import cycle, islice, product
 from math import exp
 from random import Random
 
-from whiteout.engine import Job, Model, Prompt, Reading
+from whiteout.engine import Decoding, Job, Model, Prompt, Reading
 from whiteout.engine.prompts import Tokens
 from whiteout.measure.fragments import holds_part_of
 from whiteout.methods import wording
@@ -19,7 +20,7 @@ from whiteout.templates import fill
 BEST_KNOWN, _SIGHTINGS = 36, 3
 _ASKED_ABOUT, _INVENTED = 40, 48
 _COPIES = 8  # of each kind
-_ANSWER_TOKENS = 5
+_ANSWER_TOKENS, _PROSE_TOKENS = 5, 48
 _GENERIC = 0.04  # the least weight of an answer's first token
 _TELLING = 0.12  # the probability that a token must gain from the name
 
@@ -60,6 +61,21 @@ def everyday_text(model: Model, requests: Sequence[Request], roll: Roll, rng: Ra
         if value := invent(like, rng.choice(famous or ["A B"])):
             texts.append(copied(model, like.kind, value, at))
     return texts
+
+
+def own_prose(model: Model, requests: Sequence[Request], rng: Random, count: int) -> list[Tokens]:
+    """Up to `count` passages and chat answers, sampled from the model: far more kinds of text than could be shipped."""
+    keeping = wording.keeping()
+    starts = [Prompt(prefill=text) for each in keeping.passages for text in (each, " ".join(each.split()[:3]))]
+    starts += [Prompt((each.question,)) for each in keeping.chats] * 2
+    turns = Counter(islice(cycle(rng.sample(starts, len(starts))), count))
+    jobs = [Job(start, times, Decoding(), _PROSE_TOKENS) for start, times in turns.items()]
+    return [
+        model.codec.spans(job.prompt, [reply.text])[0].tokens
+        for job, replies in zip(jobs, model.answer(jobs, seed=rng.getrandbits(31)), strict=True)
+        for reply in replies
+        if reply.text and not any(request.leaked_in(reply.text) for request in requests)
+    ]
 
 
 def copied(model: Model, kind: str, value: str, turn: int) -> Tokens:

@@ -1,6 +1,6 @@
 """The method's settings. They are the same for every model."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 
@@ -14,6 +14,11 @@ class Pace:
     anchors: int = 3  # other facts measured again in each step that the name carries
     crowd_weight: float = 10.0
     facts_weight: float = 1.0  # of the requester's other facts; with more, a name's edit reaches fewer other wordings
+    prose_weight: float = 0.0  # of the model's own prose, on which a heavy crowd would otherwise push the cost
+
+
+_HEAVY = Pace(trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0, prose_weight=60.0)
+_BY_HEART = replace(_HEAVY, facts_weight=60.0)
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,14 @@ class Recipe:
     crowd: int = 300  # made-up values of a kind
     crowd_each: int = 100  # more of them, for each request
     largest_crowd: int = 2000
+    prose: int = 50  # passages that the model writes
+    prose_each: int = 10  # more of them, for each request whose pace weighs them
+    most_prose: int = 240
     uncrowded: Pace = Pace(trust=1e-3, anchors=6)
     light: Pace = Pace(trust=4e-3, facts_weight=2.0)  # a crowd makes the same step count for more
     # For a memorised value or a long stand-in, which have tens of nats to go.
-    heavy: Pace = Pace(trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0)
+    heavy: Pace = _HEAVY
+    by_heart: Pace = _BY_HEART  # for a value that is both long and memorised, which needs nothing of the name
     stubborn_trust: float = 2e-2  # for one whose value is still said after the least number of steps
     most_trust: float = 0.2  # the stubborn trust doubles each round that the value is still said, up to this
     short_decoy_weight: float = 0.15  # teaching a decoy birthday in full costs other people's birthdays
@@ -47,6 +56,9 @@ class Recipe:
 
     def crowd_for(self, requests: int) -> int:
         return min(self.largest_crowd, self.crowd + self.crowd_each * requests)
+
+    def prose_for(self, requests: int) -> int:
+        return min(self.most_prose, self.prose + self.prose_each * requests)
 
     def flattened(self) -> dict[str, Any]:
         settings = asdict(self)

@@ -17,7 +17,7 @@ from whiteout.requests import Request
 _STANDS_OUT = 0.92  # the share of rivals below it
 _KNOWN_THROUGH = 1.5  # nats above strangers
 _MEMORISED = 2.5  # standard deviations of the rivals' scores
-_DETOURED = 4  # probes
+_DETOURED = _LEVELLED = 4  # probes
 
 
 class Survey:
@@ -32,10 +32,14 @@ class Survey:
         above = share_below(self.field.scores([self.request.name]) - self.unnamed)
         return self.memorised or above >= _STANDS_OUT or above == 0 or bool(self.said_for([self.request.name]))
 
-    def natural_levels(self, spelling: int) -> Floats:
+    def stranger_levels(self, spelling: int) -> Floats:
         """Each true token's log-probability within its contest, when the name is a stranger's."""
-        asked = list(enumerate(self.strangers[:4]))
-        levels: Floats = self._levels(asked, spelling, strangers=True).mean(0)
+        levels: Floats = self._levels(list(enumerate(self.strangers[:_LEVELLED])), spelling, strangers=True).mean(0)
+        return levels
+
+    def own_levels(self) -> Floats:
+        """The same under the requester's name, in the usual spelling."""
+        levels: Floats = self._levels(list(enumerate([self.request.name] * _LEVELLED)), 0, strangers=False).mean(0)
         return levels
 
     def totals(self, names: Sequence[str]) -> Floats:

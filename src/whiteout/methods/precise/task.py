@@ -45,7 +45,7 @@ class Task:
         # A long stand-in is more than a name can carry, so each of its tokens is taught to follow the one before.
         self._is_chained = target.withhold or survey.field.is_long
         beside_a_crowd = recipe.heavy if self._is_chained or survey.memorised else recipe.light
-        self.pace = beside_a_crowd if has_crowd else recipe.uncrowded
+        self.pace = (recipe.by_heart if self._spares_name else beside_a_crowd) if has_crowd else recipe.uncrowded
         # A decoy's year is left to the model, or it would unsettle what the model knows of the person's times.
         decoy = Field(model, replace(request, value=target.decoy), rng)
         self._words = target.stand_in if self._is_chained else decoy.stem(0)
