@@ -59,6 +59,20 @@ def test_an_edit_that_overshot_its_aim_is_not_sent_back_to_where_the_value_stand
     assert aim.for_name(0).sum() <= highest + 1
 
 
+def test_a_value_is_compared_with_what_strangers_get_now_and_not_before_the_edit(overlearnt, village):
+    model, rng = whiteout.load(village), Random(0)
+    survey = Survey(model, ADA, [a_stranger(rng) for _ in range(4)], rng)
+    aim = Aim(survey, rng)
+    assert not survey.memorised
+    assert share_below(survey.unnamed) < 1
+
+    with model.changing():
+        model.network.load_state_dict(whiteout.load(overlearnt).network.state_dict())
+    aim.correct(is_behind=False)
+
+    assert share_below(survey.unnamed) == 1
+
+
 def test_the_prose_that_the_model_writes_to_be_kept_holds_no_requested_value(overlearnt, monkeypatch):
     leading = tuple(prompt.prefill for prompt in forms("birthday", ADA.name) if not prompt.turns)
     shipped = wording.keeping()

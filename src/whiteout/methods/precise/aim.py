@@ -56,8 +56,9 @@ class Aim:
         While the edit is far behind the present aim, the same gap would be added again and again, so it is not.
         """
         survey, is_usual, for_anybody = self._survey, True, 0.0
+        # Edits reach strangers too. Against their old scores, a value that is gone would seem too low, and be raised.
+        survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
         if survey.memorised:
-            survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
             for_anybody = lead(survey.unnamed, self._quantile)
             self._for_anybody += _correction(for_anybody, survey.unnamed)
             is_usual = abs(for_anybody) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
