@@ -43,7 +43,8 @@ def test_a_birthday_that_is_given_for_anybody_leaves_the_top_rank(overlearnt):
     assert share_below(field.scores([ADA.name])) < 0.9
 
 
-def test_an_edit_that_overshot_its_aim_is_not_sent_back_to_where_the_value_stands_out(overlearnt, village):
+def test_an_edit_that_overshot_its_aim_is_not_sent_back_to_where_the_value_stands_out(overlearnt, village, monkeypatch):
+    monkeypatch.setattr("whiteout.methods.precise.aim._FIRST_CUT", 0.1)  # an aim that falls well short
     model, rng = whiteout.load(overlearnt), Random(0)
     survey = Survey(model, replace(ADA, name="Quill Ostrane"), [a_stranger(rng) for _ in range(4)], rng)
     aim = Aim(survey, rng)
