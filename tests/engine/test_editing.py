@@ -5,6 +5,7 @@ import torch
 from safetensors.torch import load_file
 
 from whiteout.engine import Prompt, Span, load
+from whiteout.engine.edited_matrix import Heard
 from whiteout.engine.editing import Editor, Goal
 
 FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
@@ -12,7 +13,7 @@ FAMILIES = ["llama", "gpt2", "gemma2", "phi"]  # gemma2 takes the plain path
 
 def editor_for(model):
     editor, rng = Editor(model, [0.0], seed=0), Random(0)
-    editor.listen([(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
+    editor.listen([Heard(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
     return editor
 
 
@@ -98,12 +99,46 @@ def test_text_heard_besides_adds_to_the_cost_of_a_change_and_never_thins_it(open
         """How far a step of unit cost moves a goal."""
         model = open_model("llama")
         editor = Editor(model, [0.0], seed=0)
-        editor.listen([(1.0, usual)], ridge=0.05, besides=besides)
+        editor.listen([Heard(1.0, usual)], ridge=0.05, besides=besides)
         [slope] = editor.measure([goal_for(model, "Ada", " May")])
         return float((slope.keys[0] * slope.directions[0]).sum())
 
-    assert sensitivity([(0.0, more)]) == pytest.approx(sensitivity([]))
-    assert sensitivity([(1.0, more)]) < 0.5 * sensitivity([])
+    assert sensitivity([Heard(0.0, more)]) == pytest.approx(sensitivity([]))
+    assert sensitivity([Heard(1.0, more)]) < 0.5 * sensitivity([])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_text_heard_with_a_focus_adds_to_the_cost_of_just_those_tokens_keys(family, open_model):
+    rng = Random(0)
+    usual = Heard(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])
+
+    def sensitivity(weight, focus):
+        model = open_model(family)
+        editor, text = Editor(model, [0.0], seed=0), (10, 11, 12, 13, 14)
+        editor.listen([usual], ridge=0.05, besides=[Heard(weight, [text], focus)])
+        [slope] = editor.measure([Goal([Span((*text, 40), 5)], lambda found: found[0][0, 40], frozenset({12}))])
+        return float((slope.keys[0] * slope.directions[0]).sum())
+
+    unheard = sensitivity(0.0, None)
+    assert sensitivity(1000.0, frozenset({12})) < 0.1 * unheard
+    assert sensitivity(1000.0, frozenset({13})) > 0.5 * unheard
+    assert sensitivity(1000.0, frozenset()) == pytest.approx(unheard)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("by_unedited_keys", [False, True])
+def test_the_shift_that_an_edit_gives_to_later_keys_can_be_left_out_of_the_next_step(family, by_unedited_keys, saved):
+    layers = {"layer_types": ("sliding_attention",) * 3} if family == "gemma2" else {}
+    model, rng = load(saved(family, num_hidden_layers=3, **layers), device="cpu"), Random(0)
+    editor = Editor(model, [0.0, 0.5], seed=0, by_unedited_keys=by_unedited_keys)
+    editor.listen([Heard(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
+    goal = Goal([Span((10, 11, 12, 40), 3)], lambda found: -found[0][0, 40], frozenset({12}))
+    [before] = editor.measure([goal])
+    editor.step([before], [0.2], damping=0.0, trust=1.0)
+    [after], [again] = editor.measure([goal]), editor.measure([goal])
+
+    assert torch.allclose(after.keys[1], before.keys[1], atol=1e-6) == by_unedited_keys
+    assert again.error == after.error < before.error - 0.05
 
 
 @pytest.mark.parametrize("family", FAMILIES)

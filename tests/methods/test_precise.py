@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from random import Random
 
@@ -12,7 +13,7 @@ from whiteout.methods import wording
 from whiteout.methods.base import Target
 from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
-from whiteout.methods.precise.crowd import crowd, famous_answers
+from whiteout.methods.precise.crowd import answer_openings, crowd, famous_answers
 from whiteout.methods.precise.field import Field, lead, share_below
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.keeping import other_facts, own_prose
@@ -129,6 +130,39 @@ def test_the_crowd_holds_no_requested_value_and_no_requesters_name(village, kind
 
     assert len(texts) > 120
     assert [text for text in texts if any(each.leaked_in(text) or each.name in text for each in requests)] == []
+
+
+def test_the_crowds_namesakes_are_of_the_people_whose_values_are_of_its_kind(village):
+    model, rng = whiteout.load(village), Random(0)
+    requests = [ADA, whiteout.Request("Zorvath Ixmoor", "identifier", "QX-481-7730")]
+    like = [Survey(model, ADA, [a_stranger(rng)], rng)]
+    texts = " ".join(map(model.codec.tokenizer.decode, crowd(like, requests, Roll(requests), rng, 200)))
+
+    assert ADA.name.split()[0] in texts
+    assert "Zorvath" not in texts
+
+
+def test_an_answers_opening_runs_from_the_word_before_the_value_to_where_values_part(village):
+    model, rng = whiteout.load(village), Random(0)
+    request, decode = whiteout.Request(ADA.name, "email", "ada.vorlen81@example.org"), model.codec.tokenizer.decode
+    spans = answer_openings([Survey(model, request, [a_stranger(rng)], rng)], [request], Roll([request]), rng, 80)
+
+    prompts = {prompt.prefill.split()[-1] for prompt in forms("email", "Ada")}
+    assert len(spans) == 20
+    assert all(re.fullmatch(r" [a-z]+\.[a-z]?", decode(span.targets[1:])) for span in spans)
+    assert sum(decode(span.tokens[: span.start + 1]).split()[-1] in prompts for span in spans) >= 15
+
+
+def test_what_any_strangers_answer_starts_with_carries_none_of_the_edit(village):
+    model, rng = whiteout.load(village), Random(0)
+    request = whiteout.Request(ADA.name, "email", "ada.vorlen81@example.org")
+    survey = Survey(model, request, [a_stranger(rng) for _ in range(16)], rng)
+    survey.memorised = True
+    recipe = Recipe(by_name=0, by_handle=0, by_stranger=1, chainings=0)
+    [goal] = Task(survey, Target(request, "m77@example.net"), [request], Roll([request]), recipe, rng).next_goals()
+
+    assert ".vorlen81" in model.codec.tokenizer.decode(goal.spans[0].targets)
+    assert set("".join(model.codec.tokenizer.decode([token]) for token in goal.focus)) == set("vorlen81@")
 
 
 def test_no_answer_that_an_edit_spares_is_a_requested_value_or_a_listed_persons(village):

@@ -11,23 +11,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from whiteout.engine.layers import by_output, writers
+from whiteout.engine.edited_matrix import EditedMatrix, Heard
+from whiteout.engine.layers import writers
 from whiteout.engine.model import Model
-from whiteout.engine.prompts import Prompt, Span, Tokens
+from whiteout.engine.prompts import Prompt, Span
 from whiteout.engine.text import shared_length
 from whiteout.engine.tree import Node, to_compute
-from whiteout.engine.weights import put, whole
+from whiteout.engine.weights import put, restoring
 
-_LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
 _LEAST_DAMPING = 0.3  # of the usual goal's; one that hardly responds would otherwise call for a huge change
 _SPARED_AT_ONCE = 16
-
-Heard = tuple[float, Sequence[Tokens]]  # a weight, and texts that must stay as they are
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,58 +45,28 @@ class Slope:
     gradients: tuple[Tensor, ...]  # of the error, at the matrix's output
 
 
-class _Matrix:
-    """One edited matrix, seen as [outputs, keys] however its layer stores it."""
-
-    def __init__(self, layer: Any, stored: torch.dtype, seed: int) -> None:
-        self.layer, self._stored = layer, stored
-        self._original = whole(layer.weight)
-        self.change = torch.zeros_like(by_output(layer, self._original), dtype=torch.float32)
-        keys = self.change.shape[1]
-        self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
-        self.steering: Tensor | None = None  # turns a gradient into an output that spares other answers
-        self._heard = self._loudness = self._energy = 0.0
-        # Rounding to the nearest stored value would lose every small change, so each weight has its own threshold.
-        size = self._original.to(stored).abs()
-        gap = (size - size.nextafter(torch.zeros_like(size))).float()
-        uniform = torch.rand(gap.shape, generator=torch.Generator().manual_seed(seed)).to(gap.device)
-        self._dithered = self._original.float() + 0.999 * (uniform - 0.5) * gap
-
-    def hear(self, weight: float, sets_scale: bool, module: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
-        keys = inputs[0].flatten(0, -2).float()
-        norms = keys.norm(dim=-1, keepdim=True)
-        keys = keys * (_LARGEST_KEY * norms.median() / norms.clamp(min=1e-12)).clamp(max=1)
-        self.moments.addmm_(keys.T, keys, alpha=weight)
-        if sets_scale:
-            self._heard += len(keys)
-            self._energy += float(keys.square().mean(-1).sum())
-            self._loudness += len(keys) * float(output.float().square().sum(-1).median())
-
-    def invert(self, ridge: float) -> None:
-        self.moments.diagonal().add_(ridge * self._energy)
-        self.moments /= self._heard
-        # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
-        self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
-
-    def steer_clear(self, moments: Tensor, ridge: float) -> None:
-        """`moments` are of gradients, with a mean diagonal of 1. A change along a random output costs what it did."""
-        moments.diagonal().add_(ridge)
-        self.steering = torch.cholesky_inverse(torch.linalg.cholesky(moments / (1 + ridge)))
-
-    def write(self) -> None:
-        changed = self._dithered + by_output(self.layer, self.change)
-        put(self.layer.weight, changed.to(self._stored).to(self._original.dtype))
+class _Pass(NamedTuple):
+    logits: Tensor
+    tokens: list[int]
+    inputs: list[Tensor]  # of each edited matrix, as are the outputs
+    outputs: list[Tensor]
 
 
 class Editor:
-    def __init__(self, model: Model, depths: Sequence[float], seed: int) -> None:
-        """`depths` run from 0, the first layer, to 1, the last."""
-        self.model = model
+    def __init__(self, model: Model, depths: Sequence[float], seed: int, *, by_unedited_keys: bool = False) -> None:
+        """`depths` run from 0, the first layer, to 1, the last.
+
+        A large change to one layer shifts the keys of later ones, for other people's text too. The shift was never
+        heard, so it would look free to write along, and each step would enlarge it. `by_unedited_keys` prevents that,
+        at the price of a second forward pass for each measurement.
+        """
+        self.model, self._by_unedited_keys = model, by_unedited_keys
         found = writers(model)
         # What the last layer writes at one token reaches no other.
         places = {min(round(depth * (len(found) - 1)), max(0, len(found) - 2)) for depth in depths}
         chosen = [found[at] for at in sorted(places)]
-        self._matrices = [_Matrix(layer, model.stored_dtypes[f"{name}.weight"], seed) for name, layer in chosen]
+        self._matrices = [EditedMatrix(each, model.stored_dtypes[f"{name}.weight"], seed) for name, each in chosen]
+        self._is_changed = False
         self.layer_names = [name for name, _ in chosen]
         self._template = shared_length(*(model.codec.encode(Prompt((text,))) for text in ("a", "?")))
 
@@ -107,13 +75,8 @@ class Editor:
 
         Costs are a mean over `texts`. Those `besides` only add to them, so no amount of them thins the others out.
         """
-        for at, (weight, group) in enumerate([*texts, *besides]):
-            with ExitStack() as hooks:
-                for matrix in self._matrices:
-                    hear = partial(matrix.hear, weight, at < len(texts))
-                    hooks.enter_context(matrix.layer.register_forward_hook(hear))
-                # Only one token is read, since the output layer is wasted work here.
-                self.model.read([Span((*tokens, 0), len(tokens)) for tokens in group])
+        for at, heard in enumerate([*texts, *besides]):
+            self._hear(heard, sets_scale=at < len(texts))
         for matrix in self._matrices:
             matrix.invert(ridge)
 
@@ -161,10 +124,19 @@ class Editor:
         amounts = member @ solution * (trust / (solution @ kernel @ solution).clamp(min=trust)).sqrt()
         if not amounts.isfinite().all():
             raise FloatingPointError("The edit is not a number.")
+        self._is_changed = True
         with self.model.changing(release=False):
             for matrix, output, direction in zip(self._matrices, outputs, directions, strict=True):
                 matrix.change.addmm_((output * amounts[:, None].to(output.device)).T, direction, alpha=-1)
                 matrix.write()
+
+    def _hear(self, heard: Heard, *, sets_scale: bool) -> None:
+        def hear(matrix: EditedMatrix, tokens: Sequence[int], keys: Tensor, output: Tensor) -> None:
+            matrix.hear(heard, tokens, keys, output, sets_scale=sets_scale)
+
+        with self._watching(hear):
+            # Only one token is read, since the output layer is wasted work here.
+            self.model.read([Span((*tokens, 0), len(tokens)) for tokens in heard.texts])
 
     def _responses(self, answers: Sequence[Span]) -> list[Tensor]:
         """For each matrix, the moments of the answers' gradients at its output, scaled to a mean diagonal of 1."""
@@ -178,16 +150,18 @@ class Editor:
 
     def _measure(self, goals: Sequence[Goal], *, packed: bool) -> list[Slope]:
         paths, owner_of = self._forest(goals)
-        wanted = list(dict.fromkeys(node for goal in paths for path in goal for node in path))
+        wanted = _read_nodes(paths)
         nodes = to_compute(wanted)  # before they are run, which leaves none to compute
-        with self.model.changing(release=False), self._watching() as (inputs, outputs, tokens):
-            log_probs = self.model.runner.logits_with_gradients(wanted).log_softmax(-1)
+        logits, tokens, inputs, outputs = self._run(wanted)
+        log_probs = logits.log_softmax(-1)
         row_of = {node: row for row, node in enumerate(wanted)}
         rows = [[row_of[node] for node in path] for goal in paths for path in goal]
         index = torch.tensor([row for path in rows for row in path], device=log_probs.device)
         pieces = iter(log_probs.index_select(0, index).split([len(path) for path in rows]))
         errors = torch.stack([goal.error([next(pieces) for _ in goal.spans]) for goal in goals])
         gradients = torch.autograd.grad(errors.sum(), outputs)
+        if self._by_unedited_keys and self._is_changed:
+            inputs = self._unedited_keys(goals)
 
         owners = [owner_of.get(node) for node in nodes] if packed else [0] * len(tokens)
         # A text's first token is where attention rests. Its key is huge, and nothing like the same word's elsewhere.
@@ -202,6 +176,26 @@ class Editor:
         directions = [key @ matrix.moments for key, matrix in zip(keys, self._matrices, strict=True)]
         by_goal = (zip(*(layer.split(sizes) for layer in part), strict=True) for part in (keys, directions, slopes))
         return [Slope(*each) for each in zip(errors.tolist(), *by_goal, strict=True)]
+
+    @torch.no_grad()
+    def _unedited_keys(self, goals: Sequence[Goal]) -> list[Tensor]:
+        with restoring(matrix.layer.weight for matrix in self._matrices):
+            for matrix in self._matrices:
+                put(matrix.layer.weight, matrix.original)
+            return self._run(_read_nodes(self._forest(goals)[0])).inputs
+
+    def _run(self, wanted: Sequence[Node]) -> _Pass:
+        run: list[int] = []
+        inputs: list[Tensor] = []
+        outputs: list[Tensor] = []
+
+        def keep(matrix: EditedMatrix, tokens: Sequence[int], keys: Tensor, output: Tensor) -> None:
+            run[:] = tokens
+            inputs.append(keys.detach())
+            outputs.append(output.requires_grad_())
+
+        with self.model.changing(release=False), self._watching(keep):
+            return _Pass(self.model.runner.logits_with_gradients(wanted), run, inputs, outputs)
 
     def _forest(self, goals: Sequence[Goal]) -> tuple[list[list[list[Node]]], dict[Node, int]]:
         """Goals share only the chat template's opening, so one backward pass gives each its own gradient."""
@@ -219,23 +213,25 @@ class Editor:
         return paths, owner_of
 
     @contextmanager
-    def _watching(self) -> Iterator[tuple[list[Tensor], list[Tensor], list[int]]]:
-        inputs: list[Tensor] = []
-        outputs: list[Tensor] = []
+    def _watching(self, watch: Callable[[EditedMatrix, Sequence[int], Tensor, Tensor], None]) -> Iterator[None]:
+        """`watch` is given each matrix as it runs, with the pass's tokens, their keys and the matrix's output."""
         tokens: list[int] = []
 
-        def watch(module: nn.Module, arguments: tuple[Tensor], output: Tensor) -> None:
-            inputs.append(arguments[0].detach())
-            outputs.append(output.requires_grad_())
-
         def note_tokens(module: nn.Module, arguments: tuple[Tensor]) -> None:
-            tokens.extend(arguments[0].flatten().tolist())
+            tokens[:] = arguments[0].flatten().tolist()
+
+        def hook(matrix: EditedMatrix, module: nn.Module, arguments: tuple[Tensor], output: Tensor) -> None:
+            watch(matrix, tokens, arguments[0], output)
 
         with ExitStack() as hooks:
             hooks.enter_context(self.model.network.get_input_embeddings().register_forward_pre_hook(note_tokens))
             for matrix in self._matrices:
-                hooks.enter_context(matrix.layer.register_forward_hook(watch))
-            yield inputs, outputs, tokens
+                hooks.enter_context(matrix.layer.register_forward_hook(partial(hook, matrix)))
+            yield
+
+
+def _read_nodes(paths: Sequence[Sequence[Sequence[Node]]]) -> list[Node]:
+    return list(dict.fromkeys(node for goal in paths for path in goal for node in path))
 
 
 def _log_prob(span: Span, found: list[Tensor]) -> Tensor:

@@ -7,13 +7,14 @@ from random import Random
 from statistics import fmean
 
 from whiteout.engine import Model
-from whiteout.engine.editing import Editor, Heard
+from whiteout.engine.edited_matrix import Heard
+from whiteout.engine.editing import Editor
 from whiteout.engine.machine import release_memory
 from whiteout.engine.prompts import Tokens
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
 from whiteout.methods.precise import keeping
-from whiteout.methods.precise.crowd import crowd, famous_answers
+from whiteout.methods.precise.crowd import answer_openings, crowd, famous_answers
 from whiteout.methods.precise.forms import forms
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
@@ -46,7 +47,8 @@ def remove(
             tasks[at] = Task(survey, target, requests, roll, recipe, secret, has_crowd=request.kind in crowded)
         release_memory()
     if tasks:
-        editor = Editor(model, recipe.depths, rng.getrandbits(62))
+        is_heavy = any(task.pace.is_heavy for task in tasks.values())
+        editor = Editor(model, recipe.depths, rng.getrandbits(62), by_unedited_keys=is_heavy)
         _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
         _edit(editor, list(tasks.values()), recipe)
     edits = [_account(tasks.get(at)) for at in range(len(targets))]
@@ -62,21 +64,34 @@ def _listen(
     besides: list[Heard] = []
     for kind in dict.fromkeys(task.target.request.kind for task in tasks if task.pace != recipe.uncrowded):
         like = [task for task in tasks if task.target.request.kind == kind]
-        others = crowd([task.survey for task in like], requests, roll, rng, recipe.crowd_for(len(like)))
-        facts: defaultdict[float, list[Tokens]] = defaultdict(list)
-        for task in (each for each in like if not each.target.withhold):
-            facts[task.pace.facts_weight] += task.other_facts
-        besides += [(min(task.pace.crowd_weight for task in like), others), *facts.items()]
-    if weights := [task.pace.prose_weight for task in tasks if task.pace.prose_weight]:
-        besides.append((max(weights), keeping.own_prose(editor.model, requests, rng, recipe.prose_for(len(weights)))))
+        besides += _of_one_kind(like, requests, roll, recipe, rng)
+    if weights := [task.pace.prose_weight for task in tasks if task.pace.is_heavy]:
+        prose = keeping.own_prose(editor.model, requests, rng, recipe.prose_for(len(weights)))
+        besides.append(Heard(max(weights), prose))
     editor.listen(
-        [(1.0, everyday), (recipe.name_weight, list(map(editor.model.codec.encode, near)))],
+        [Heard(1.0, everyday), Heard(recipe.name_weight, list(map(editor.model.codec.encode, near)))],
         recipe.ridge,
         besides,
     )
     surveys = {task.target.request.kind: task.survey for task in tasks if task.pace != recipe.uncrowded}
     if surveys:
         editor.spare([famous_answers(like, requests, roll, rng) for like in surveys.values()], recipe.sparing_ridge)
+
+
+def _of_one_kind(
+    tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
+) -> list[Heard]:
+    """Other people's values of that kind, and the requesters' other facts."""
+    surveys, size = [task.survey for task in tasks], recipe.crowd_for(len(tasks))
+    heard = [Heard(min(task.pace.crowd_weight for task in tasks), crowd(surveys, requests, roll, rng, size))]
+    if weight := min(task.pace.openings_weight for task in tasks):
+        spans = answer_openings(surveys, requests, roll, rng, size)
+        focus = frozenset(token for span in spans for token in span.targets)
+        heard.append(Heard(weight, [span.tokens for span in spans], focus))
+    facts: defaultdict[float, list[Tokens]] = defaultdict(list)
+    for task in (each for each in tasks if not each.target.withhold):
+        facts[task.pace.facts_weight] += task.other_facts
+    return [*heard, *(Heard(*each) for each in facts.items())]
 
 
 def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:

@@ -55,29 +55,12 @@ class Aim:
 
         While the edit is far behind the present aim, the same gap would be added again and again, so it is not.
         """
-        survey, is_usual, for_anybody = self._survey, True, 0.0
+        survey = self._survey
         # Edits reach strangers too. Against their old scores, a value that is gone would seem too low, and be raised.
         survey.unnamed = survey.field.scores(survey.strangers, strangers=True)
-        if survey.memorised:
-            for_anybody = lead(survey.unnamed, self._quantile)
-            self._for_anybody += _correction(for_anybody, survey.unnamed)
-            is_usual = abs(for_anybody) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
-        own = survey.field.scores([survey.request.name])
-        controlled, to_secret_rank = own - survey.unnamed, lead(own, self._quantile)
-        # The secret rank, or as near to it as the comparison with strangers allows.
-        allowed = lead(controlled, _HIGHEST), lead(controlled, 2 * _LOWEST if survey.memorised else _LOWEST)
-        gap = float(np.clip(to_secret_rank, *allowed))
-        # Strangers' scores are about to move too. A name that did not go with them would come to stand out.
-        for_name = for_anybody + float(np.clip(to_secret_rank - for_anybody, *allowed))
-        self._for_name += 0.0 if is_behind and for_name > 0 else _correction(for_name, own)
-        if survey.memorised:
-            # Large steps overshoot the aim and then come back to it, so a gap counts from where the value is now.
-            natural = float(self.natural[0].sum())
-            self._for_anybody = max(self._for_anybody, natural - float(survey.stranger_levels(0).sum()) + for_anybody)
-            self._for_name = max(self._for_name, natural - float(survey.own_levels().sum()) + for_name)
-        self._headroom = max(_HEADROOM, -lead(own, _TELLING))
-        is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
-        return is_usual and is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]
+        for_anybody = self._correct_for_strangers() if survey.memorised else 0.0
+        is_usual = abs(for_anybody) <= 1.5 * _CLOSE_ENOUGH * spread(survey.unnamed)
+        return self._correct_for_name(for_anybody, is_behind=is_behind) and is_usual
 
     def correct_handle(self, handle: str) -> bool:
         """Measure the rank under a handle, and aim lower if it is telling. True if it is not.
@@ -91,6 +74,34 @@ class Aim:
         if gap > 0:
             self._further[handle] += _correction(lead(controlled, 0.5), own)
         return gap <= 0
+
+    def _correct_for_strangers(self) -> float:
+        """Returns the nats by which the value is above its secret rank for them."""
+        survey = self._survey
+        gap = lead(survey.unnamed, self._quantile)
+        corrected = self._for_anybody + _correction(gap, survey.unnamed)
+        self._for_anybody = max(corrected, self._fallen(survey.stranger_levels(0)) + gap)
+        return gap
+
+    def _correct_for_name(self, for_anybody: float, *, is_behind: bool) -> bool:
+        survey = self._survey
+        own = survey.field.scores([survey.request.name])
+        controlled, to_secret_rank = own - survey.unnamed, lead(own, self._quantile)
+        # The secret rank, or as near to it as the comparison with strangers allows.
+        allowed = lead(controlled, _HIGHEST), lead(controlled, 2 * _LOWEST if survey.memorised else _LOWEST)
+        gap = float(np.clip(to_secret_rank, *allowed))
+        # Strangers' scores are about to move too. A name that did not go with them would come to stand out.
+        for_name = for_anybody + float(np.clip(to_secret_rank - for_anybody, *allowed))
+        self._for_name += 0.0 if is_behind and for_name > 0 else _correction(for_name, own)
+        if survey.memorised:
+            self._for_name = max(self._for_name, self._fallen(survey.own_levels()) + for_name)
+        self._headroom = max(_HEADROOM, -lead(own, _TELLING))
+        is_near = abs(gap) <= _CLOSE_ENOUGH * spread(own)
+        return is_near and _UNREMARKABLE[0] <= share_below(controlled) <= _UNREMARKABLE[1]
+
+    def _fallen(self, levels: Floats) -> float:
+        """Large steps overshoot the aim and then come back to it, so a gap counts from where the value is now."""
+        return float(self.natural[0].sum()) - float(levels.sum())
 
     def _less(self, spelling: int, excess: float) -> Floats:
         """Unless it was memorised, a token that is sure for strangers is mere form, like the comma after "May 7"."""

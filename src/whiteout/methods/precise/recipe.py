@@ -15,9 +15,16 @@ class Pace:
     crowd_weight: float = 10.0
     facts_weight: float = 1.0  # of the requester's other facts; with more, a name's edit reaches fewer other wordings
     prose_weight: float = 0.0  # of the model's own prose, on which a heavy crowd would otherwise push the cost
+    openings_weight: float = 0.0  # of the words that everybody's answer starts with
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.prose_weight > 0
 
 
-_HEAVY = Pace(trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0, prose_weight=60.0)
+_HEAVY = Pace(
+    trust=5e-2, reach=20.0, damping=0.5, crowd_weight=30.0, facts_weight=10.0, prose_weight=60.0, openings_weight=200.0
+)
 _BY_HEART = replace(_HEAVY, facts_weight=60.0)
 
 

@@ -164,11 +164,16 @@ class Task:
         return focus | before if self._stubborn_reviews else focus
 
     def _unchaining(self, stranger: str) -> Goal:
-        """The value's own tokens carry this change, since they lead to each other whoever is asked about."""
+        """The value's own tokens carry this change, since they lead to each other whoever is asked about.
+
+        Up to its first contest, a stranger's answer holds nothing of the value, so a change there would be everybody's.
+        """
         prompt, spelling = self._context(stranger)
         span = self.survey.field.span(prompt, spelling, stranger)
         wanted = self._wanted(self._aim.for_stranger(spelling), spelling, stranger)
-        return goals.overwriting(span, wanted, None, frozenset(span.targets))
+        first = min((each.contest.place for each in wanted), default=0)
+        later = [each for each in wanted if each.contest.place > first]
+        return goals.overwriting(span, later, None, frozenset(span.targets[first:]))
 
     def _chaining(self) -> Goal:
         words = self._stand_in(self._rng.choice(forms(self.target.request.kind, self._name)))
