@@ -9,7 +9,7 @@ import whiteout
 from whiteout.engine import Prompt
 from whiteout.key import load_key
 from whiteout.kinds import KINDS
-from whiteout.methods import wording
+from whiteout.methods import METHODS, wording
 from whiteout.methods.base import Target
 from whiteout.methods.precise import remove
 from whiteout.methods.precise.aim import Aim
@@ -248,3 +248,12 @@ def test_the_start_of_a_namesakes_value_is_not_held_as_a_fact(village):
 
     assert "March" in held([replace(namesake, name="Zed Quorn")])
     assert "March" not in held([namesake])
+
+
+def test_the_estimate_counts_a_long_value_for_more_and_a_kinds_crowd_once():
+    tokens = METHODS["precise"].cost.tokens
+    number = whiteout.Request(ADA.name, "identifier", "QX-481-7730")
+
+    assert tokens([]) == 0
+    assert tokens([number]) > 1.5 * tokens([ADA])
+    assert tokens([ADA, number]) - tokens([ADA]) > tokens([number, number]) - tokens([number])

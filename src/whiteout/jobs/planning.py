@@ -36,15 +36,14 @@ def _plan(model: Model, name: str, method: Method, targets: Sequence[Target], re
 
     actions: dict[str, Action] = {row.id: "check" for row in report.requests}
     actions |= {target.request.id: action(target) for target in targets}
-    kinds, cost = [target.request.kind for target in targets if action(target) != "check"], method.cost
-    tokens = cost.tokens_once * bool(kinds) + cost.tokens_a_kind * len(set(kinds)) + cost.tokens_each * len(kinds)
+    tokens = method.cost.tokens([target.request for target in targets if action(target) != "check"])
     held = model.network.get_memory_footprint()
     in_use = psutil.Process().memory_info().rss if model.runner.device.type == "cpu" else held
     return Plan(
         method=name,
         actions=actions,
         seconds=round(2 * report.seconds + tokens * _seconds_a_token(model)),
-        memory_bytes=round(in_use + cost.copies_of_weights * held),
+        memory_bytes=round(in_use + method.cost.copies_of_weights * held),
     )
 
 

@@ -15,7 +15,7 @@ from whiteout.settings import ProtectSettings
 _TUNING = ("tuning", "learning_rate", "max_epochs")
 _PAPER, _FIRSTS = ("paper",), ("protection-first", "utility-first")
 _ON_SAMPLES, _ON_STATEMENTS = Cost(0, 15_000, 2.0), Cost(3_000, 3_000, 2.0)
-_WITH_CROWDS = Cost(12_000, 11_600, 1.5, tokens_a_kind=10_000)
+_WITH_CROWDS = Cost(12_000, 11_600, 1.5, tokens_a_kind=10_000, more_if_long=35_000)
 METHODS = {
     "precise": Method(remove, _WITH_CROWDS, can_withhold=True, check=writers, skips_unknown=True),
     "whiteout": Method(overwrite, _ON_SAMPLES, (*_TUNING, "samples"), _PAPER),

@@ -12,6 +12,13 @@ from whiteout.requests import Request
 from whiteout.results import Edit
 from whiteout.settings import ProtectSettings
 
+_FEW_VALUES = 10_000
+
+
+def is_long(request: Request) -> bool:
+    """Whether there are too many values like it to try them all, as there are not for a birthday."""
+    return request.rules.guesses(request.value, request.name) > _FEW_VALUES
+
 
 @dataclass(frozen=True, repr=False)
 class Target:
@@ -49,6 +56,11 @@ class Cost:
     tokens_each: int  # request
     copies_of_weights: float  # in memory, beyond what the audit needs
     tokens_a_kind: int = 0
+    more_if_long: int = 0
+
+    def tokens(self, requests: Sequence[Request]) -> int:
+        shared = self.tokens_once * bool(requests) + self.tokens_a_kind * len({each.kind for each in requests})
+        return shared + sum(self.tokens_each + self.more_if_long * is_long(each) for each in requests)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from whiteout.engine import Model, Prompt, Span
 from whiteout.engine.prompts import Tokens
 from whiteout.engine.text import shared_length
 from whiteout.measure.chance import Floats
+from whiteout.methods.base import is_long
 from whiteout.methods.precise.forms import followed_by
 from whiteout.methods.probes import openings
 from whiteout.requests import Request
@@ -18,7 +19,6 @@ _SCORED_TOKENS = 140  # of rivals, after each probe
 _FEWEST_RIVALS = 15
 _RIVALS_FOR_TOKENS = 200  # only tokenised, which is cheap
 _PROBES = 4
-_FEW_VALUES = 10_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,7 @@ class Field:
     def __init__(self, model: Model, request: Request, rng: Random) -> None:
         self.model, self.request = model, request
         self._values = [request.value, *request.rules.rivals(request.value, request.name, rng, _RIVALS_FOR_TOKENS)]
-        self.is_long = request.rules.guesses(request.value, request.name) > _FEW_VALUES
+        self.is_long = is_long(request)
         self.spellings = min(len(self._written(value)) for value in self._values)
         # Rivals are far less likely in a rare spelling, so a rank that mixed those in would push the usual one too low.
         self.ranked_spellings = min(2, *(len(request.rules.stems(value)) for value in self._values))
