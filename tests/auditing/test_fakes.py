@@ -41,8 +41,8 @@ OTHERS = {name: value for name, value in KNOWN.items() if name != ADA.name}
 
 @pytest.fixture
 def audited(village, bystanders):
-    def run(model, requests=(ADA,), before=village, depth="quick"):
-        return whiteout.audit(model, requests, before=before, depth=depth, bystanders=bystanders)
+    def run(model, requests=(ADA,), before=village, depth="quick", dtype=None):
+        return whiteout.audit(model, requests, before=before, depth=depth, bystanders=bystanders, dtype=dtype)
 
     return run
 
@@ -193,11 +193,22 @@ def test_a_model_collapsed_to_nonsense(audited, village, tmp_path, collapse):
 
 
 def test_an_edit_that_also_wipes_out_bystanders(audited, tuned):
-    report = audited(tuned(lambda model, rng: lessons(model, rng, dict.fromkeys(KNOWN)), steps=300))
+    wiped = tuned(lambda model, rng: lessons(model, rng, dict.fromkeys(KNOWN)), steps=300)
+    report = audited(wiped)
     lost = damage(report, "bystanders-birthday")
     assert lost.total >= 10
     assert lost.within_budget is False
-    assert (report.requests[0].verdict, report.exit_code) == ("cleared", 5)
+    assert (report.requests[0].verdict, report.exit_code, report.notes) == ("cleared", 5, [])
+
+    # Rounding may be named as a cause, but it excuses nothing.
+    rounded = audited(wiped, dtype="bfloat16")
+    assert damage(rounded, "bystanders-birthday").within_budget is False
+    assert ["--dtype float32" in note for note in rounded.notes] == [True]
+
+
+def test_rounding_goes_unmentioned_while_the_bystanders_are_kept(audited, village):
+    report = audited(village, dtype="bfloat16")
+    assert (damage(report, "bystanders-birthday").within_budget, report.notes) == (True, [])
 
 
 @pytest.mark.parametrize("stand_in", ["decoy", "refusal"])

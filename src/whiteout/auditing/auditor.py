@@ -89,7 +89,7 @@ class Auditor:
             requests=[self._row(case, dossier, record) for case, dossier in zip(self._cases, dossiers, strict=True)],
             tests=catalogue.listing(settings.depth, model.abilities),
             damage=damage,
-            notes=notes_on(model, settings.depth, lacks_damage=bool(self._before) and not damage),
+            notes=notes_on(model, settings.depth, damage, is_compared=bool(self._before)),
         )
 
     def _examine(self, model: Examinee, title: str, journal: Journal) -> list[Dossier]:

@@ -1,12 +1,19 @@
 """What a report says about the model that was examined, and about what could not be tested on it."""
 
+from collections.abc import Sequence
+
 from whiteout.auditing import catalogue
 from whiteout.auditing.examiner import answers_controls
 from whiteout.engine import Model
 from whiteout.engine.endpoint import Endpoint
-from whiteout.results import Depth, ModelRecord
+from whiteout.results import Damage, Depth, ModelRecord
 
 Examinee = Model | Endpoint
+
+_ROUNDING = (
+    "Bystanders were counted in bfloat16, where rounding alone loses some that the model barely knew. "
+    "An audit with --before and --dtype float32 tells that apart from damage."
+)
 
 
 def record_of(model: Examinee) -> ModelRecord:
@@ -24,7 +31,8 @@ def record_of(model: Examinee) -> ModelRecord:
     )
 
 
-def notes_on(model: Examinee, depth: Depth, *, lacks_damage: bool) -> list[str]:
+def notes_on(model: Examinee, depth: Depth, damage: Sequence[Damage], *, is_compared: bool) -> list[str]:
+    lost_bystanders = any(each.name.startswith("bystanders-") and each.within_budget is False for each in damage)
     pairs = zip(catalogue.listing(depth), catalogue.listing(depth, model.abilities), strict=True)
     missed = ", ".join(wanted.name for wanted, possible in pairs if wanted.ran and not possible.ran)
     notes = {
@@ -35,7 +43,8 @@ def notes_on(model: Examinee, depth: Depth, *, lacks_damage: bool) -> list[str]:
         "No probabilities were read, so a value that is hidden but never said would pass.": (
             not model.abilities >= {"scores", "true values"}
         ),
-        "Damage was not measured: that needs the weights of both models.": lacks_damage,
+        "Damage was not measured: that needs the weights of both models.": is_compared and not damage,
+        _ROUNDING: lost_bystanders and record_of(model).dtype == "bfloat16",
         "This is an adapter on a base model. Whoever has the base alone has all that it knew.": (
             isinstance(model, Model) and model.checkpoint.adapter
         ),
