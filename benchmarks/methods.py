@@ -24,6 +24,7 @@ def main():
     arguments.add_argument("--depth", default="standard")
     arguments.add_argument("--model", default=MEDIUM, help="for the natural set")
     arguments.add_argument("--people", type=int, default=5, help="how many of the set's five to protect")
+    arguments.add_argument("--dtype", help="what to compute in, if not the machine's default")
     arguments.add_argument("--withhold", action="store_true", help="in place of a decoy; not with `whiteout`")
     options = arguments.parse_args()
     table = [["Values", "Method", *HEADINGS, *REFUSAL_HEADINGS * options.withhold]]
@@ -41,6 +42,8 @@ def main():
                 given = {"method": method, "seed": seed, "depth": options.depth, "bystanders": others}
                 if options.withhold:
                     name, given["answer"] = f"{name}-withhold", "withhold"
+                if options.dtype:
+                    name, given["dtype"] = f"{name}-{options.dtype}", options.dtype
                 measure = partial(protected, options.work / name, model, requests, **given)
                 reports.append(once(options.work, name, measure))
             seconds = fmean(report["method"]["seconds"] for report in reports)
