@@ -3,6 +3,7 @@ from random import Random
 import pytest
 import torch
 from safetensors.torch import load_file
+from tiny import save_tiny
 
 from whiteout.engine import Prompt, Span, load
 from whiteout.engine.edited_matrix import Heard
@@ -127,9 +128,9 @@ def test_text_heard_with_a_focus_adds_to_the_cost_of_just_those_tokens_keys(fami
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("by_unedited_keys", [False, True])
-def test_the_shift_that_an_edit_gives_to_later_keys_can_be_left_out_of_the_next_step(family, by_unedited_keys, saved):
-    layers = {"layer_types": ("sliding_attention",) * 3} if family == "gemma2" else {}
-    model, rng = load(saved(family, num_hidden_layers=3, **layers), device="cpu"), Random(0)
+def test_an_edits_shift_of_later_keys_can_be_left_out_of_the_next_step(family, by_unedited_keys, tmp_path):
+    layers = {"layer_types": ["sliding_attention"] * 3} if family == "gemma2" else {}
+    model, rng = load(save_tiny(tmp_path, family, num_hidden_layers=3, **layers), device="cpu"), Random(0)
     editor = Editor(model, [0.0, 0.5], seed=0, by_unedited_keys=by_unedited_keys)
     editor.listen([Heard(1.0, [tuple(rng.choices(range(4, 300), k=20)) for _ in range(20)])], ridge=0.05)
     goal = Goal([Span((10, 11, 12, 40), 3)], lambda found: -found[0][0, 40], frozenset({12}))
