@@ -51,6 +51,7 @@ def remove(
         editor = Editor(model, recipe.depths, rng.getrandbits(62), by_unedited_keys=is_heavy)
         _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
         _edit(editor, list(tasks.values()), recipe)
+        _go_on(editor, list(tasks.values()), recipe)
     edits = [_account(tasks.get(at)) for at in range(len(targets))]
     return Outcome(edits, recipe.flattened(), sum(task.steps for task in tasks.values()))
 
@@ -111,6 +112,15 @@ def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
                 task.settle_unless_said()
             if all(task.settled for task in tasks):
                 return
+
+
+def _go_on(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
+    """Sparing everybody's opening words is slow where strangers get the value too, so that has as many steps again."""
+    if behind := [task for task in tasks if not task.settled and task.leads_for_anybody]:
+        settled = [task for task in tasks if task.settled]
+        _edit(editor, behind, recipe)
+        for task in settled:
+            task.settle_unless_said()
 
 
 def _step(editor: Editor, tasks: Sequence[Task]) -> None:

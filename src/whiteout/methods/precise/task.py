@@ -13,7 +13,7 @@ from whiteout.measure.chance import Floats
 from whiteout.methods.base import Target
 from whiteout.methods.precise import goals, handles, keeping
 from whiteout.methods.precise.aim import Aim
-from whiteout.methods.precise.field import Field
+from whiteout.methods.precise.field import Field, share_below
 from whiteout.methods.precise.forms import followed_by, forms, tokens_of
 from whiteout.methods.precise.recipe import Recipe
 from whiteout.methods.precise.survey import Survey
@@ -22,6 +22,7 @@ from whiteout.requests.roll import Roll
 
 _PROBED_STRANGERS = 4  # the survey's, which are never edited in
 _FAR_BEHIND = 9.0  # nats
+_LEADING = 0.75  # the share of rivals below a value; in other wordings, one above this can be near the top
 
 
 class Task:
@@ -74,6 +75,11 @@ class Task:
     @property
     def other_facts(self) -> list[Tokens]:
         return [anchor.spans[0].tokens for anchor in self._anchors]
+
+    @property
+    def leads_for_anybody(self) -> bool:
+        """As of the last review."""
+        return self.survey.memorised and share_below(self.survey.unnamed) > _LEADING
 
     @property
     def _spares_name(self) -> bool:
