@@ -78,8 +78,9 @@ class Task:
 
     @property
     def leads_for_anybody(self) -> bool:
-        """As of the last review."""
-        return self.survey.memorised and share_below(self.survey.unnamed) > _LEADING
+        """As of the last review. Never for a long value, which more of its large steps can make stand out."""
+        survey = self.survey
+        return survey.memorised and not survey.field.is_long and share_below(survey.unnamed) > _LEADING
 
     @property
     def _spares_name(self) -> bool:
