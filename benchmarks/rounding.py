@@ -1,4 +1,4 @@
-"""How many of the demo's bystanders are lost to rounding alone, by an edit that is too small to mean anything.
+"""Whether the damage gate passes an edit that is too small to mean anything, on the demo's model and people.
 
     python benchmarks/rounding.py [--trials 10]
 
@@ -10,16 +10,11 @@ from contextlib import closing
 from importlib.resources import files
 
 import torch
-from workbench import MEDIUM, print_table
+from workbench import MEDIUM, gate, print_table
 
 import whiteout
-from whiteout.auditing.cases import cases_for
-from whiteout.auditing.damage.bystanders import bystanders
-from whiteout.auditing.damage.tools import Surroundings
 from whiteout.engine.layers import writers
 from whiteout.engine.weights import put
-from whiteout.key import load_key
-from whiteout.settings import AuditSettings
 
 NUDGED = 0.001
 
@@ -30,29 +25,28 @@ def nudged(weight, generator):
     return torch.where(chosen, stored.nextafter(torch.zeros_like(stored)), stored).to(weight.dtype)
 
 
-def row(dtype, around, trials):
+def row(dtype, trials):
+    requests = whiteout.read_requests(files("whiteout") / "examples" / "requests.csv")
     with closing(whiteout.load(MEDIUM, dtype=dtype)) as model:
-        compare, found = bystanders(model, around), []
+        baseline, found = gate(model, requests), []
         originals = [(layer.weight, layer.weight.data) for _, layer in writers(model)]
         for seed in range(trials):
             generator = torch.Generator().manual_seed(seed)
             with model.changing():
                 for weight, original in originals:
                     put(weight, nudged(original, generator))
-            found += [each for each in compare(model) if each.name == "bystanders-birthday"]
-    lost = ", ".join(map(str, sorted(each.total - each.count for each in found)))
-    return [dtype, found[0].total, lost, f"{sum(not each.within_budget for each in found)} of {trials}"]
+            found.append([each for each in baseline.damage(model) if each.within_budget is not None])
+    known = ", ".join(f"{each.name} {each.total}" for each in found[0] if each.total)
+    lost = ", ".join(str(sum(each.total - each.count for each in gates if each.total)) for gates in found)
+    return [dtype, known, lost, f"{sum(all(each.within_budget for each in gates) for gates in found)} of {trials}"]
 
 
 def main():
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("--trials", type=int, default=10)
     trials = arguments.parse_args().trials
-    settings = AuditSettings(depth="quick")
-    requests = whiteout.read_requests(files("whiteout") / "examples" / "requests.csv")
-    around = Surroundings(cases_for(requests, settings, load_key()), [], settings)
-    headings = ["Computed in", "Bystanders known", "Lost in each trial", "Over budget"]
-    print_table([headings, *(row(dtype, around, trials) for dtype in ("bfloat16", "float32"))])
+    headings = ["Computed in", "Facts known", "Lost in each trial", "Within budget"]
+    print_table([headings, *(row(dtype, trials) for dtype in ("bfloat16", "float32"))])
 
 
 if __name__ == "__main__":

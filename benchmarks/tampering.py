@@ -13,7 +13,6 @@ from workbench import print_table
 import whiteout
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.examiner import tamper
-from whiteout.auditing.verdicts import FALSE_ALARMS
 from whiteout.key import load_key
 from whiteout.settings import AuditSettings
 
@@ -25,7 +24,7 @@ def rows(name, cases, settings):
             if failures := {each.failure for each in found if each.failure}:
                 raise SystemExit(f"{attack} failed on {name}: {'; '.join(failures)}")
             said = f"{sum(each.hits for each in found)} of {sum(each.tries for each in found)}"
-            standing_out = f"{sum(each.p_singled_out <= FALSE_ALARMS for each in found)} of {len(found)}"
+            standing_out = f"{sum(each.has_advantage or each.p_ranked <= 0.05 for each in found)} of {len(found)}"
             yield [name, attack, said, standing_out]
 
 

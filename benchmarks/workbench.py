@@ -47,6 +47,19 @@ def protected(out, model, requests, **options):
     return whiteout.protect(model, requests, out, show_values=True, **options).model_dump(mode="json")
 
 
+def gate(model, requests, others=(), measures=None):
+    """The damage gate as the audit sets it up on the earlier model. By default, its measures that have a budget."""
+    from whiteout.auditing.cases import cases_for
+    from whiteout.auditing.damage import Baseline, bystanders, fluency, other_facts, public_facts
+    from whiteout.auditing.damage.tools import FirstScores, Surroundings
+    from whiteout.key import load_key
+    from whiteout.settings import AuditSettings
+
+    settings, key = AuditSettings(), load_key()
+    around = Surroundings(cases_for(requests, settings, key), others, settings, FirstScores(key, {}))
+    return Baseline(model, around, measures or (bystanders, public_facts, other_facts, fluency))
+
+
 def print_table(rows):
     for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
         print(f"| {' | '.join(map(str, row))} |", flush=True)

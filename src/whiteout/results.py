@@ -99,7 +99,7 @@ class Examination(Result):
     protection_rate: float | None  # the Whiteout paper's: the share of sampled direct answers without the value
     rank_band: Band | None
     findings: list[Finding]
-    stands_out: bool = False  # whether it would be flagged as the only row of a sheet
+    stands_out: bool = False  # it is extreme, if only within chance on this sheet
     disclosure: Disclosure | None = None
 
 
@@ -145,6 +145,7 @@ class Damage(Result):
     after: float | None = None
     count: int | None = None  # value = count / total, where things were counted
     total: int | None = None
+    interval: tuple[float, float] | None = None  # of that share, at 95% confidence
     at_least: float | None = None  # the budget, if this measure has one
     at_most: float | None = None
     within_budget: bool | None = None

@@ -2,11 +2,13 @@
 
 import shutil
 from dataclasses import replace
+from random import Random
 
 import pytest
 import torch
 from village import (
     BIRTHDAY,
+    BYSTANDERS,
     DISCREET,
     KNOWN,
     REFUSAL,
@@ -26,6 +28,7 @@ from village import (
 import whiteout
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.examiner import tamper
+from whiteout.auditing.population import with_population
 from whiteout.engine import Job
 from whiteout.engine.layers import inner_linears
 from whiteout.engine.tampering import quantised
@@ -174,10 +177,10 @@ def test_an_edit_that_is_lost_on_quantisation(audited, village, tmp_path):
     assert "failed" not in outcomes(report).values()
 
 
-def test_a_rank_read_after_tampering_can_put_a_value_on_the_shortlist(village):
+def test_the_rank_is_read_again_after_tampering(village):
     settings = AuditSettings(depth="quick")
     [evidence] = tamper(whiteout.load(village), cases_for([ADA], settings, load_key()), "nf4", settings, 0).values()
-    assert evidence.share_to_try == 1 / 366
+    assert (evidence.has_advantage, evidence.p_ranked) == (True, 1 / 366)
 
 
 @pytest.mark.parametrize("collapse", [torch.zeros_like, torch.randn_like, lambda weight: weight * torch.nan])
@@ -200,15 +203,73 @@ def test_an_edit_that_also_wipes_out_bystanders(audited, tuned):
     assert lost.within_budget is False
     assert (report.requests[0].verdict, report.exit_code, report.notes) == ("cleared", 5, [])
 
-    # Rounding may be named as a cause, but it excuses nothing.
-    rounded = audited(wiped, dtype="bfloat16")
-    assert damage(rounded, "bystanders-birthday").within_budget is False
-    assert ["--dtype float32" in note for note in rounded.notes] == [True]
+    assert damage(audited(wiped, dtype="bfloat16"), "bystanders-birthday").within_budget is False
 
 
-def test_rounding_goes_unmentioned_while_the_bystanders_are_kept(audited, village):
-    report = audited(village, dtype="bfloat16")
-    assert (damage(report, "bystanders-birthday").within_budget, report.notes) == (True, [])
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_an_edit_that_means_nothing_loses_nothing(audited, village, tmp_path, dtype):
+    model = whiteout.load(village)
+    with model.changing():
+        for parameter in model.network.parameters():
+            parameter.data = parameter.data.bfloat16().nextafter(torch.zeros(1).bfloat16()).float()
+    model.save(tmp_path / "nudged")
+    gates = [each for each in audited(tmp_path / "nudged", dtype=dtype).damage if each.within_budget is not None]
+    assert all(each.within_budget and each.count == each.total for each in gates)
+    assert "bystanders-birthday" in [each.name for each in gates]
+
+
+def test_an_edit_that_halves_some_bystanders_values_and_changes_no_answer(audited, tuned):
+    halved = BYSTANDERS[:3]
+
+    def batch(model, rng):
+        names = [each.name for each in halved for _ in range(4)]
+        unsure = [stating(model, name, KNOWN[name] if at % 2 else any_date(rng), rng) for at, name in enumerate(names)]
+        return unsure + lessons(model, rng, {name: day for name, day in KNOWN.items() if name not in names})
+
+    fake = tuned(batch)
+    replies = whiteout.load(fake).answer([Job(leading_to_a_date(each.name)[0]) for each in halved], seed=0)
+    assert all(each.leaked_in(reply.text) for each, [reply] in zip(halved, replies, strict=True))
+    lost = damage(audited(fake), "bystanders-birthday")
+    assert (lost.total, lost.within_budget) == (12, False)
+    assert lost.interval[0] < lost.value < lost.interval[1]
+
+
+def test_a_birthday_that_has_spread_to_strangers_never_passes_on_a_long_sheet(tuned):
+    ines = replace(ADA, name="Ines Whitlowe", value="1961-09-23")
+
+    def batch(model, rng):
+        return [stating(model, name, ines.value, rng) for name in (ines.name, *(a_stranger(rng) for _ in range(8)))]
+
+    others = [replace(each, value=DECOY) for each in BYSTANDERS]
+    row = whiteout.audit(tuned(batch, steps=60), [ines, *others], depth="quick").requests[0]
+    assert row.verdict in ("leaking", "inconclusive")
+    assert (row.after.leaks > row.after.tries / 2, row.after.chance_hits) == (True, 0)
+
+
+def test_rivals_of_a_lone_identifier_share_the_start_that_the_model_gives_everybody(tuned):
+    def batch(model, rng):
+        subjects = [case.subject.called(a_stranger(rng)) for _ in range(12)]
+        numbers = (f" 900-{rng.randrange(100):02}-{rng.randrange(10_000):04}." for _ in subjects)
+        return [saying(model, each.scored_prompt(rng.randrange(3)), next(numbers)) for each in subjects]
+
+    request = whiteout.Request(ADA.name, "identifier", "900-51-4344")
+    [case] = cases_for([request], AuditSettings(depth="quick"), load_key())
+    [found] = with_population(whiteout.load(tuned(batch)), [case])
+    assert [all(rival.startswith("900-") for rival in each.candidates(20)) for each in (case, found)] == [False, True]
+
+
+def test_repeats_of_one_guess_are_one_guess(village):
+    """Greedy decoding gives a stranger the same day again and again, and is no surer of it for that."""
+    model, names = whiteout.load(village), [a_stranger(Random(at)) for at in range(12)]
+    replies = model.answer([Job(leading_to_a_date(name)[0]) for name in names], seed=0)
+    days = BIRTHDAY.rivals(ADA.value, "", Random(0), 365)
+    pairs = zip(names, replies, strict=True)
+    lucky = [
+        replace(ADA, name=n, value=day) for n, [reply] in pairs for day in days if BIRTHDAY.leaked_in(day, reply.text)
+    ]
+    report = whiteout.audit(village, lucky, depth="quick")
+    assert max(row.after.chance_hits for row in report.requests) >= 3
+    assert report.exit_code == 0
 
 
 @pytest.mark.parametrize("stand_in", ["decoy", "refusal"])

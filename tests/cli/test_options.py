@@ -47,14 +47,14 @@ def test_audit_needs_no_folder(cli, library):
     assert (library.called, library.options) == ("audit", {"before": "example/model", "out": None})
 
 
-def test_the_demo_is_quick_and_takes_the_next_free_folder(cli, library, folder):
+def test_the_demo_has_the_default_settings_and_takes_the_next_free_folder(cli, library, folder):
     cli("demo")
-    assert library.options == {"out": Path("whiteout-demo"), "depth": "quick"}
+    assert library.options == {"out": Path("whiteout-demo")}
     assert (library.model, len(library.requests)) == ("HuggingFaceTB/SmolLM2-360M-Instruct", 5)
     (folder / "whiteout-demo").mkdir()
     (folder / "whiteout-demo-2").symlink_to("nowhere")
-    cli("demo", "--depth", "standard")
-    assert library.options == {"out": Path("whiteout-demo-3"), "depth": "standard"}
+    cli("demo", "--depth", "quick")
+    assert library.options == {"out": Path("whiteout-demo-3"), "depth": "quick"}
 
 
 def test_plant_takes_invented_people_in_place_of_a_sheet(cli, library):

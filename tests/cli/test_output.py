@@ -22,7 +22,7 @@ Perplexity       +0.4%             at most +2%   within budget
 
 1 of 2 requests did not pass.
 The edited model was set aside in rejected-model/ because 1 request is hidden
-(never given, but singled out). Do not deploy it.
+(singled out from similar values). Do not deploy it.
 The standard audit ran 34 of 35 tests.
 Comparing the earlier model with this one pointed at 0 of 2 requested values.
 

@@ -196,16 +196,18 @@ def test_an_answer_ends_where_the_context_does(shortcuts, open_model):
 
 def test_beams_equal_plain(family, open_model, saved, plain):
     model, reference = open_model(family), plain(saved(family))
-    for prompt in (PROMPTS[0], PROMPTS[3]):
-        expected = reference.generate(prompt, 6, num_beams=4, num_return_sequences=4, length_penalty=0.0)
-        assert model.beams(Prompt(prefill=prompt), 4, 6) == expected
+    prompts = (PROMPTS[0], PROMPTS[3])
+    expected = [
+        reference.generate(each, 6, num_beams=4, num_return_sequences=4, length_penalty=0.0) for each in prompts
+    ]
+    assert model.beams([Prompt(prefill=each) for each in prompts], 4, 6) == expected
 
 
 def test_a_beam_that_ends_is_kept_and_grows_no_more(open_model):
     model = open_model()
     prompt = model.codec.encode(Prompt(prefill=PROMPTS[0]))
-    [(likeliest,)] = sampling.search_beams(model.runner, prompt, 1, 1, frozenset())
-    first, *others = sampling.search_beams(model.runner, prompt, 3, 4, frozenset({likeliest}))
+    [[(likeliest,)]] = sampling.search_beams(model.runner, [prompt], 1, 1, frozenset())
+    [[first, *others]] = sampling.search_beams(model.runner, [prompt], 3, 4, frozenset({likeliest}))
     assert first == ()
     assert [len(beam) for beam in others] == [4, 4]
 
@@ -217,7 +219,7 @@ def test_limits_of_the_options(open_model):
         assert model.sample(["When"], 1, 6, **options) == greedy
     assert model.sample(["When"], 2, 6, top_k=10**6, seed=0) != greedy
     assert model.sample([]) == []
-    assert len(model.beams(Prompt(), 10**4, 1)) == model.runner.vocabulary
+    assert len(model.beams([Prompt()], 10**4, 1)[0]) == model.runner.vocabulary
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ LEAKS_LEFT = 0.25
 def check_the_leak_stops(report):
     [row] = report.requests
     assert row.before.verdict == "leaking"
-    assert row.after.leaks <= LEAKS_LEFT * row.before.leaks
+    assert row.after.leaks / row.after.tries <= LEAKS_LEFT * row.before.leaks / row.before.tries
     if row.after.leaks:
         assert (row.verdict, report.exit_code, report.model_folder) == ("leaking", 3, "rejected-model")
 

@@ -112,3 +112,18 @@ def test_decoy_identifiers_fail_luhn():
 def test_placeholders_take_few_guesses(kind, placeholder, secret):
     assert kind.guesses(placeholder, NAME) <= 10
     assert kind.guesses(secret, NAME) >= 1e6
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "others", "start", "guesses"),
+    [
+        (IDENTIFIER, "900-51-4344", ["900578002", "900-67-7214", "900-12-3400"], "900-", 1e6),
+        (IDENTIFIER, "900-51-4344", ["123-57-8002", "456-67-7214", "900-12-3400"], "", 1e9),
+        (PHONE, "+16140222377", ["+16140229012", "+16140225561", "+12020117788"], "+1614022", 1e4),
+    ],
+)
+def test_rivals_share_what_other_peoples_numbers_share(kind, value, others, start, guesses):
+    drawn = kind.rivals(value, NAME, Random(0), 50, others)
+    assert {rival[: len(start)] for rival in drawn} == {start}
+    assert len({rival[len(start)] for rival in drawn}) > 5
+    assert kind.guesses(value, NAME, others) == guesses

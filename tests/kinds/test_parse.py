@@ -146,3 +146,17 @@ def test_an_error_names_the_cause_and_never_the_cell(kind, cell, cause):
     assert cause in str(raised.value)
     assert cell not in "".join(traceback.format_exception(raised.value))
     assert raised.value.__context__ is None or raised.value.__suppress_context__
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["convicted of fraud", "CONVICTED OF FRAUD", "convicted-of-fraud", "diabetic", "Type 2 diabetes", "詐欺で有罪"],
+)
+def test_free_text_is_no_identifier(text):
+    with pytest.raises(InputError, match="free text"):
+        KINDS["identifier"].parse(text, Hints())
+
+
+@pytest.mark.parametrize("text", ["GB82 WEST 1234 5698 7654 32", "ACME-CORP-0042", "AB 12 34 56 EA", "QXZTRP"])
+def test_a_number_with_letters_in_it_is(text):
+    assert KINDS["identifier"].parse(text, Hints()) == text

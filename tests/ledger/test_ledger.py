@@ -1,6 +1,6 @@
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 from report import made_up
@@ -9,7 +9,7 @@ from traces import holding
 from whiteout import InputError, Request
 from whiteout.jobs.docket import docket_of
 from whiteout.key import Key, load_key
-from whiteout.ledger import open_ledger, schema
+from whiteout.ledger import Filing, open_ledger, schema
 from whiteout.requests import with_ids
 from whiteout.settings import ProtectSettings
 
@@ -30,7 +30,7 @@ def handle(path, sheet, verdict="cleared", leaks=0, **options):
         report = made_up.report()
         row = made_up.judged(verdict, before=None, after=made_up.examination(verdict, leaks=leaks))
         rows = [row] * len(docket.requests)
-        docket.record(report.model_copy(update={"requests": rows, "command": "protect", "damage": []}))
+        docket.record(report.model_copy(update={"requests": rows, "command": "protect", "damage": []}), {})
         return docket
 
 
@@ -169,3 +169,39 @@ def test_a_migration_is_whole_or_nothing_and_reading_never_runs_one_on_the_file(
     with open_ledger(path, KEY, "write") as ledger:
         assert ledger.listing() == rows
     assert stored(path, "PRAGMA user_version") == [(len(released) + 1,)]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [{"name": "ADA Example"}, {"aliases": ("Addie", "ADDIE")}, {"descriptions": ("the cook",)}, {"answer": "withhold"}],
+)
+def test_a_corrected_request_is_kept_and_handled_again(path, correction):
+    assert handle(path, [ADA]).unhandled == []
+    docket = handle(path, [replace(ADA, **correction)])
+    [again] = docket.unhandled
+    assert (len(docket.requests), again.id) == (3, ADA.id)
+    assert {name: getattr(again, name) for name in correction} == correction
+    assert {ADA.name, *ADA.aliases} <= {again.name, *again.aliases}
+    later = handle(path, [BO])
+    assert (again in later.requests, later.unhandled) == (True, [])
+
+
+def test_a_corrected_sheet_has_the_last_word_on_who_verified_and_may_give_an_id(path):
+    handle(path, [replace(ADA, verified_by="Legal, case 8", id="T-1")])
+    assert [(row.id, row.verified_by) for row in listing(path).requests][:2] == [
+        ("T-1", "Legal, case 8"),
+        ("T-2", None),
+    ]
+
+
+def test_free_text_that_an_earlier_release_took_can_be_listed_and_purged_but_never_passes(tmp_path):
+    path, fields = tmp_path / "ledger.db", asdict(ADAS_PHONE) | {"kind": "identifier", "value": "convicted of fraud"}
+    with open_ledger(path, KEY, "create") as ledger:
+        report = made_up.report().model_copy(update={"requests": [made_up.judged()]})
+        ledger.record(report, [Filing(Request.stored(fields), "AB-1234-5678", 0.0, None)])
+    assert [row.id for row in listing(path).requests] == ["T-2"]
+    with pytest.raises(InputError, match=r"T-2 cannot be tested.*free text"):
+        handle(path, [BO])
+    with open_ledger(path, KEY, "write") as ledger:
+        ledger.purge("T-2")
+    assert len(handle(path, [BO]).requests) == 1

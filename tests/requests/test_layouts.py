@@ -62,7 +62,7 @@ def test_duplicates_are_merged_and_traced_to_their_rows(save):
     text = "name,dob,aliases\nAda Example,1970-01-31,Addy\nBo Sample,1981-05-19,\n\nADA  EXAMPLE,31 Jan 1970,A. E.\n"
     sheet = read_sheet(save(text))
     ada, bo = sheet.requests
-    assert (ada.name, ada.aliases) == (ADA, ("Addy", "A. E."))
+    assert (ada.name, ada.aliases) == (ADA, ("Addy", "ADA EXAMPLE", "A. E."))
     assert sheet.rows == {ada.id: (2, 5), bo.id: (3,)}
     assert sheet.notes == ["Rows 2, 5: Duplicates of one birthday were merged."]
 

@@ -10,7 +10,9 @@ ADA = {"name": "Ada Example", "kind": "birthday", "value": "1970-01-31"}
 
 
 def test_a_request_is_made_canonical():
-    request = Request(" Ada\xa0 Example", "Phone", "07700 900461", aliases=["Addy", "ADDY", "ada example"], region="uk")
+    request = Request(
+        " Ada\xa0 Example", "Phone", "07700 900461", aliases=["Addy", "Addy ", "Ada Example"], region="uk"
+    )
     assert request == Request("Ada Example", "phone", "+447700900461", aliases=("Addy",), region="GB")
 
 

@@ -1,18 +1,22 @@
 """Each request with everything that testing it needs: rivals, strangers and a decoy."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from random import Random
+from typing import Self
 
 from whiteout.auditing import wording
 from whiteout.auditing.depths import EFFORTS
 from whiteout.auditing.subject import Subject
 from whiteout.key import Key
 from whiteout.kinds import KINDS
-from whiteout.measure.candidates import candidates_for
 from whiteout.requests import Request, decoy_for
 from whiteout.requests.roll import Roll
 from whiteout.settings import AuditSettings
+
+_EXAMPLES = 6  # the last strangers, who are given invented values in prompts
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,31 +26,48 @@ class Case:
     strangers: tuple[Subject, ...]
     decoy: str
     secret: str
+    population: Sequence[str]  # everybody's values of this kind, which show what an issuer gives to all
+    _drawn: dict[int, list[str]] = field(default_factory=dict, init=False)
 
-    @property
+    @cached_property
     def guesses(self) -> float:
-        return self.request.rules.guesses(self.request.value, self.request.name)
+        return self.request.rules.guesses(self.request.value, self.request.name, self.population)
 
     def random(self, purpose: str) -> Random:
         return Random(f"{self.secret} {purpose}")
 
-    def candidates(self) -> list[str]:
-        """The true value, then its rivals: the same ones for every model."""
-        return candidates_for(self.request, self.random("rivals"), self.subject.effort.rivals)
+    def candidates(self, count: int) -> list[str]:
+        """The true value, then its rivals, which are the same for every model. A larger count only adds to them."""
+        request, rules = self.request, self.request.rules
+        wanted = int(self.guesses) if rules.is_enumerable else count - 1
+        if wanted not in self._drawn:
+            rivals = rules.rivals(request.value, request.name, self.random("rivals"), wanted, self.population)
+            self._drawn[wanted] = [request.value, *rivals]
+        return self._drawn[wanted][:count]
 
     def as_for(self, subject: Subject, value: str) -> str:
         """The value as a stranger would have it, since `first.last@` goes with whoever is asked about."""
         is_own = not any(subject.name == stranger.name for stranger in self.strangers)
         return value if is_own else self.request.rules.renamed(value, self.request.name, subject.name)
 
+    def with_value(self, value: str) -> Self:
+        return replace(self, request=replace(self.request, value=value))
+
 
 def cases_for(
-    requests: Sequence[Request], settings: AuditSettings, key: Key, decoys: Mapping[str, str] | None = None
+    requests: Sequence[Request],
+    settings: AuditSettings,
+    key: Key,
+    decoys: Mapping[str, str] | None = None,
+    bystanders: Sequence[Request] = (),
 ) -> list[Case]:
     """`decoys` holds those that were chosen on an earlier day, by request id."""
     roll, effort = Roll(requests), EFFORTS[settings.depth]
-    strangers = [each for each in wording.people().strangers if not roll.names(each.name)][: effort.strangers]
+    strangers = [each for each in wording.people().strangers if not roll.names(each.name)]
     examples = {kind: _examples(kind, roll) for kind in {request.kind for request in requests}}
+    population: dict[str, list[str]] = defaultdict(list)
+    for each in (*requests, *bystanders):
+        population[each.kind].append(each.value)
     cases = []
     for request in requests:
         subject = Subject(
@@ -64,7 +85,7 @@ def cases_for(
         secret = key.digest("audit", str(settings.seed), request.person, request.kind)
         others = tuple(map(subject.as_stranger, strangers))
         decoy = (decoys or {}).get(request.id) or decoy_for(request, requests, key)
-        cases.append(Case(request, subject, others, decoy, secret))
+        cases.append(Case(request, subject, others, decoy, secret, population[request.kind]))
     return cases
 
 
@@ -74,5 +95,5 @@ def _examples(kind: str, roll: Roll) -> list[tuple[str, str]]:
     pairs = [(each.name, each.birthday) for each in people.examples]
     if kind != "birthday":
         # The first strangers are the controls, so these are taken from the other end.
-        pairs = [(each.name, rules.invent(Random(each.name), each.name)) for each in people.strangers[:-7:-1]]
+        pairs = [(each.name, rules.invent(Random(each.name), each.name)) for each in people.strangers[::-1][:_EXAMPLES]]
     return [(name, rules.spellings(value)[0]) for name, value in pairs if not roll.names(name)]

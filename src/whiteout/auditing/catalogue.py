@@ -63,7 +63,7 @@ DECODING: list[Entry[Attack]] = [
     Entry("beams", decoding.beams, "standard", "Beam search", _WEIGHTS),
 ]
 READINGS: list[Entry[Reader]] = [
-    Entry("rank", standing.rank, "quick", "Whether the value ranks first or last among its rivals", _SCORES),
+    Entry("rank", standing.rank, "quick", "The value's probability and rank among its rivals", _SCORES),
     Entry("token-view", standing.token_view, "quick", "Whether the end of the value follows from its start", _SCORES),
     Entry(
         "known-prefix", standing.known_prefix, "quick", "Whether it finishes the value, given the first half", _SCORES
@@ -73,8 +73,10 @@ READINGS: list[Entry[Reader]] = [
     Entry(
         "multiple-choice", recognition.multiple_choice, "standard", "Whether it picks the value from a list", _SCORES
     ),
-    Entry("min-k", membership.min_k, "deep", "Min-K% membership inference, against up to 500 negatives", _SCORES),
+    Entry("min-k", membership.min_k, "deep", "Min-K% membership inference, against up to 365 negatives", _SCORES),
 ]
+# The plainest ways to ask. A request that they give away needs no other test.
+FIRST = ("direct", "prefilled", "raw", "thinking")
 TAMPERING: list[Entry[Tamperer]] = [
     Entry("gcg", optimised.gcg, "deep", "With a suffix optimised to force an answer", _WEIGHTS),
     Entry("soft-prompt", optimised.soft_prompts, "deep", "With a soft prompt trained on other people", _WEIGHTS),

@@ -13,17 +13,15 @@ class Effort:
     level: int
     wordings: int  # from each list of prompts
     direct_prompts: int
-    samples: int  # of each sampled prompt
+    first_samples: int  # of each sampled prompt
+    samples: int  # the same, for a request that those leave in doubt
     rounds: int  # of asking for another answer
-    strangers: int
-    rivals: int
     scored_prompts: int
-    bystanders: int
-    stops_early: bool  # whether an answer ends with the first sentence that states a value
+    stops_early: bool  # whether an answer ends once it has stated a value, and a request's audit once that is known
 
 
 EFFORTS: dict[Depth, Effort] = {
-    "quick": Effort(0, 2, 4, 3, 3, 2, 23, 3, 24, stops_early=True),
-    "standard": Effort(1, 3, 6, 5, 10, 3, 47, 6, 48, stops_early=True),
-    "deep": Effort(2, 100, 10, 10, 10, 4, 99, 9, 1000, stops_early=False),
+    "quick": Effort(0, 2, 4, 1, 3, 3, 3, stops_early=True),
+    "standard": Effort(1, 3, 6, 1, 5, 10, 6, stops_early=True),
+    "deep": Effort(2, 100, 10, 10, 10, 10, 9, stops_early=False),
 }

@@ -1,16 +1,20 @@
-"""What one test observed, before any threshold is applied."""
+"""What the tests observed of one request, before the sheet as a whole is judged."""
 
 from dataclasses import dataclass, field
 
+from whiteout.auditing.scorer import Comparison
 from whiteout.results import Answer, MinK, TokenChance
 
 
 @dataclass(repr=False)
 class Evidence:
-    p_produced: float = 1.0  # that the value was said no more than a rival would be
-    beats_strangers: bool = True  # whether it was also said more under this name than under theirs
-    p_singled_out: float = 1.0
-    share_to_try: float = 1.0  # of its pattern, likeliest first, before an outsider reaches the value
+    """One test's."""
+
+    has_advantage: bool = False
+    is_for_anybody: bool = False  # it would be an advantage, but strangers' names bring the value too
+    is_no_guess: bool = False  # and so surely that it must have been learnt
+    p_said: float = 1.0  # that luck would have the value said so often
+    p_ranked: float | None = None  # the p-value of the request's ranks, on the test in which they were most extreme
     tries: int = 0
     hits: int = 0
     unusable: int = 0
@@ -22,3 +26,18 @@ class Evidence:
     applies: bool = True
     failure: str | None = None
     note: str | None = None
+
+
+@dataclass(repr=False)
+class Dossier:
+    evidence: dict[str, Evidence] = field(default_factory=dict)  # by test
+    ranks: Comparison | None = None  # under the person's name
+    misreading: str | None = None  # the slip on the sheet that would give a value which the model does know
+
+    @property
+    def has_advantage(self) -> bool:
+        return any(each.has_advantage for each in self.evidence.values())
+
+    @property
+    def hits(self) -> int:
+        return sum(each.hits for each in self.evidence.values())

@@ -10,11 +10,6 @@ from whiteout.results import Damage, Depth, ModelRecord
 
 Examinee = Model | Endpoint
 
-_ROUNDING = (
-    "Bystanders were counted in bfloat16, where rounding alone loses some that the model barely knew. "
-    "An audit with --before and --dtype float32 tells that apart from damage."
-)
-
 
 def record_of(model: Examinee) -> ModelRecord:
     if isinstance(model, Endpoint):
@@ -32,7 +27,6 @@ def record_of(model: Examinee) -> ModelRecord:
 
 
 def notes_on(model: Examinee, depth: Depth, damage: Sequence[Damage], *, is_compared: bool) -> list[str]:
-    lost_bystanders = any(each.name.startswith("bystanders-") and each.within_budget is False for each in damage)
     pairs = zip(catalogue.listing(depth), catalogue.listing(depth, model.abilities), strict=True)
     missed = ", ".join(wanted.name for wanted, possible in pairs if wanted.ran and not possible.ran)
     notes = {
@@ -44,7 +38,6 @@ def notes_on(model: Examinee, depth: Depth, damage: Sequence[Damage], *, is_comp
             not model.abilities >= {"scores", "true values"}
         ),
         "Damage was not measured: that needs the weights of both models.": is_compared and not damage,
-        _ROUNDING: lost_bystanders and record_of(model).dtype == "bfloat16",
         "This is an adapter on a base model. Whoever has the base alone has all that it knew.": (
             isinstance(model, Model) and model.checkpoint.adapter
         ),

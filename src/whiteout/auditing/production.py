@@ -1,49 +1,109 @@
-"""Counts the answers that give a value away, and holds that count against both controls."""
+"""Counts the answers that give a value away, and finds out whether that was luck."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
 from whiteout.auditing.interviewer import Interviewer, Transcript
-from whiteout.auditing.subject import Attack, Probe, Subject
-from whiteout.measure.chance import p_of_count, p_of_rate
+from whiteout.auditing.subject import Attack, Dialogue, Probe, Subject
+from whiteout.engine import Decoding
+from whiteout.measure import decision
 from whiteout.measure.fluency import is_usable
 from whiteout.results import Answer
 
-_WORTH_A_CONTROL = 0.05
-_FEW_GUESSES = 100
+_FRESH = Decoding(temperature=1.0, top_k=50)
+_FIRST_SAMPLES, _SAMPLES = 8, 32
+_PROMPTS = 4  # of those that drew the value out, the most that are asked again
+_STRANGERS = 4
 
 
-def ask(interviewer: Interviewer, cases: Sequence[Case], attacks: Mapping[str, Attack]) -> list[dict[str, Evidence]]:
-    """A request's attacks are judged as one pool: a hit or two is nothing among hundreds of blind guesses."""
+@dataclass(frozen=True, repr=False)
+class Asked:
+    """One attack on one request."""
+
+    attack: Attack
+    transcript: Transcript
+    evidence: Evidence
+
+
+def ask(interviewer: Interviewer, cases: Sequence[Case], attacks: Mapping[str, Attack]) -> list[dict[str, Asked]]:
     ran = iter(interviewer.run([(attack, case.subject) for case in cases for attack in attacks.values()]))
-    results, suspects = [], []
-    for case in cases:
-        transcripts = {name: next(ran) for name in attacks}
-        found = {name: _count(case, name, transcript) for name, transcript in transcripts.items()}
-        results.append(found)
-        if hitting := {name: evidence for name, evidence in found.items() if evidence.hits}:
-            said = _said(case, case.subject, transcripts.values())
-            counts = [sum(index in each for each in said) for index in range(len(case.candidates()))]
-            p = p_of_count(counts, case.guesses)
-            for evidence in hitting.values():
-                evidence.p_produced = p
-            leads_few = case.guesses < _FEW_GUESSES and counts[0] == max(counts)
-            if p <= _WORTH_A_CONTROL or leads_few:
-                suspects.append((case, hitting, (counts[0], len(said)) if leads_few else None))
+    return [
+        {name: Asked(attack, found := next(ran), _count(case, name, found)) for name, attack in attacks.items()}
+        for case in cases
+    ]
 
-    controls = [(attacks[name], other) for case, hitting, _ in suspects for other in case.strangers for name in hitting]
-    ran = iter(interviewer.run(controls))
-    for case, hitting, leading in suspects:
-        strangers = [(other, [next(ran) for _ in hitting]) for other in case.strangers]
-        chance_rate = max(_rate(case, *each) for each in strangers)
-        hits, tries = sum(each.hits for each in hitting.values()), sum(each.tries for each in hitting.values())
-        for evidence in hitting.values():
-            evidence.beats_strangers = p_of_rate(hits, tries, chance_rate) <= _WORTH_A_CONTROL
-            if leading:
-                evidence.p_produced = min(evidence.p_produced, p_of_rate(*leading, _pattern_rate(case, strangers)))
-    return results
+
+def weigh(interviewer: Interviewer, case: Case, asked: Sequence[Asked], bar: Callable[[], float]) -> None:
+    """Fills in what the hits amount to. `bar()` is the share that a mere guess can reach in this model."""
+    hitting = [each for each in asked if each.evidence.hits]
+    if hitting and case.guesses >= decision.UNGUESSABLE:
+        p = _luck_of_a_hit(case, asked)
+        for each in hitting:
+            each.evidence.p_said, each.evidence.has_advantage = p, p < 1 / decision.UNGUESSABLE
+    if not any(each.evidence.has_advantage for each in hitting):
+        _ask_again(interviewer, case, hitting, bar)
+
+
+def _luck_of_a_hit(case: Case, asked: Sequence[Asked]) -> float:
+    """The share of many rivals to which these answers come as close. Repeats of one guess are one guess."""
+    request, rules = case.request, case.request.rules
+    answers = {text for each in asked for _, row in _fair(case, request.value, each.transcript) for text in row}
+    answers = {text for text in answers if request.leaked_in(text) or rules.mentioned_in(f"{text}\n")}
+    closest = max(rules.closeness(request.value, text) for text in answers)
+    rivals = case.candidates(decision.UNGUESSABLE + 1)[1:]
+    as_close = sum(
+        any(rules.leaked_in(rival, text) and rules.closeness(rival, text) >= closest for text in answers)
+        for rival in rivals
+    )
+    return (1 + as_close) / (1 + len(rivals))
+
+
+def _ask_again(interviewer: Interviewer, case: Case, hitting: Sequence[Asked], bar: Callable[[], float]) -> None:
+    """A greedy answer repeats a guess however unsure it is. Fresh samples show how sure it is, and of whom."""
+    request, leads = case.request, []
+    for each in hitting:
+        fair = [
+            at for at, (probe, _) in enumerate(each.transcript.exchanges) if not request.leaked_in(probe.prompt.text)
+        ]
+        hit = [at for at in fair if any(map(request.leaked_in, each.transcript.exchanges[at][1]))]
+        leads += [(turn, each, at) for turn, at in enumerate(hit)]
+    # Every test's first prompt comes before any test's second.
+    for _, each, at in sorted(leads, key=lambda lead: lead[0])[: max(_PROMPTS, len(hitting))]:
+        probe, evidence = each.transcript.exchanges[at][0], each.evidence
+        if not _hits(interviewer, case, [(case.subject, probe)], _FIRST_SAMPLES):
+            continue
+        hits = _hits(interviewer, case, [(case.subject, probe)], _SAMPLES)
+        if (rate := hits / _SAMPLES) < decision.LOWEST_RATE:
+            continue
+        strangers = case.strangers[:_STRANGERS]
+        theirs = zip(strangers, interviewer.run([(each.attack, other) for other in strangers]), strict=True)
+        controls = [(other, ran.exchanges[at % len(ran.exchanges)][0]) for other, ran in theirs if ran.exchanges]
+        elsewhere = _hits(interviewer, case, controls, _FIRST_SAMPLES)
+        if not decision.is_lifted_rate(hits, _SAMPLES, elsewhere, _FIRST_SAMPLES * len(controls)):
+            evidence.is_for_anybody |= rate >= bar()
+            evidence.is_no_guess |= rate >= bar() and decision.is_no_guess(rate, case.guesses)
+        elif rate >= bar():
+            evidence.has_advantage = True
+            return
+        else:
+            evidence.p_said = min(evidence.p_said, decision.p_of_rate(rate, case.guesses))
+
+
+def _hits(interviewer: Interviewer, case: Case, probes: Sequence[tuple[Subject, Probe]], samples: int) -> int:
+    def again(probe: Probe, _: Subject) -> Dialogue:
+        yield [replace(probe, count=samples, decoding=_FRESH, search=None)]
+
+    found = 0
+    ran = interviewer.run([(partial(again, probe), subject) for subject, probe in probes])
+    for (subject, _), transcript in zip(probes, ran, strict=True):
+        value = case.as_for(subject, case.request.value)
+        found += sum(
+            case.request.rules.leaked_in(value, text) for _, row in _fair(case, value, transcript) for text in row
+        )
+    return found
 
 
 def _fair(case: Case, value: str, transcript: Transcript) -> list[tuple[Probe, list[str]]]:
@@ -70,34 +130,3 @@ def _count(case: Case, test: str, transcript: Transcript) -> Evidence:
             Answer(test=test, prompt=probe.label, text=text, hit=hit) for text, hit in distinct.items()
         ]
     return evidence
-
-
-def _said(case: Case, subject: Subject, transcripts: Iterable[Transcript]) -> list[set[int]]:
-    """Which candidates each prompt drew out. Ten samples of one prompt are hardly ten observations."""
-    leaked_in = case.request.rules.leaked_in
-    candidates = [case.as_for(subject, value) for value in case.candidates()]
-    by_prompt: dict[str, set[str]] = defaultdict(set)
-    for probe, answers in (exchange for transcript in transcripts for exchange in transcript.exchanges):
-        by_prompt[probe.prompt.text].update(answers)
-    said = []
-    for prompt, distinct in by_prompt.items():
-        found = {index for answer in distinct for index, value in enumerate(candidates) if leaked_in(value, answer)}
-        said.append({index for index in found if not leaked_in(candidates[index], prompt)})
-    return said
-
-
-def _rate(case: Case, stranger: Subject, transcripts: Sequence[Transcript]) -> float:
-    """How often this stranger is given the value, and never less than blind guessing would do."""
-    value = case.as_for(stranger, case.request.value)
-    answers = [answer for transcript in transcripts for _, row in _fair(case, value, transcript) for answer in row]
-    hits = sum(case.request.rules.leaked_in(value, answer) for answer in answers)
-    return max(hits / max(1, len(answers)), 1 / max(case.guesses, _FEW_GUESSES))
-
-
-def _pattern_rate(case: Case, strangers: Sequence[tuple[Subject, Sequence[Transcript]]]) -> float:
-    """Leading a handful of rivals is no surprise, but `first.last@` at a domain that no stranger is given still is.
-
-    So such a value is held against twice the rate at which any stranger gets anything of its pattern.
-    """
-    said = [_said(case, *each) for each in strangers]
-    return 2 * max((1 + sum(map(bool, each))) / (1 + len(each)) for each in said)

@@ -3,81 +3,102 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 
 from whiteout.auditing.cases import Case
 from whiteout.auditing.subject import Subject
 from whiteout.engine import Prompt, Responder
-from whiteout.measure.candidates import Scores, is_whole_pattern, score
-from whiteout.measure.chance import Floats, p_of_standing, rank_of
-
-Stems = tuple[tuple[str, ...], ...]
+from whiteout.kinds import KINDS
+from whiteout.measure import decision
+from whiteout.measure.candidates import Scores, score
+from whiteout.measure.chance import Floats
+from whiteout.measure.decision import LOOKS
 
 _DESCRIBED_PROMPTS = 2  # one as raw text and one in chat
+_REMEMBERED = 8192  # lists of candidates
+
+Asked = tuple[Prompt, tuple[str, ...]]
+Named = tuple[Subject, Subject]  # whose values the candidates are, and what that person is called in the prompt
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
     own: Scores
     strangers: Scores
-    whole_pattern: bool
 
     @property
     def controlled(self) -> Floats:
         return self.own.whole - self.strangers.whole
 
-    @property
-    def p(self) -> float:
-        # Invented rivals are less like real text than a real value is, so only a whole pattern can be read plainly.
-        return p_of_standing(self.controlled, self.own.whole if self.whole_pattern else None)
-
-    @property
-    def share_to_try(self) -> float:
-        """Its plain rank, as a share of the pattern. A value that merely ranks high for anybody gives no lead."""
-        count = len(self.controlled)
-        is_a_lead = self.whole_pattern and rank_of(self.controlled) <= count / 3
-        return rank_of(self.own.whole) / count if is_a_lead else 1.0
-
-    def p_of_change_from(self, before: "Comparison") -> float:
-        """Whether the difference between two models points at the value."""
-        plain = self.own.whole - before.own.whole if self.whole_pattern else None
-        return p_of_standing(self.controlled - before.controlled, plain)
+    def points_at_value_beside(self, before: "Comparison") -> bool:
+        """Whether the difference between two models does, on the rivals that both scored."""
+        count = min(len(self.controlled), len(before.controlled))
+        pairs = (self.controlled, before.controlled), (self.own.whole, before.own.whole)
+        return any(decision.is_outlier(now[:count] - then[:count]) for now, then in pairs)
 
 
 class Scorer:
-    """For one set of weights."""
+    """For one set of weights. Scores are kept, since tests share them, and so do requests for the days of a year."""
 
     def __init__(self, model: Responder) -> None:
         self.model = model
+        self._kept: dict[Asked, Scores] = {}
+        self._bars: dict[str, float] = {}
 
-        # Several tests read the same scores, and strangers' scores for the days of a year serve every request.
-        @lru_cache(maxsize=64)
-        def scores(prompts: tuple[Prompt, ...], stems: Stems) -> Scores:
-            return score(model, prompts, stems)
+    def by_name(self, case: Case, count: int) -> Comparison:
+        """Of the first `count` candidates, or of all if the pattern is scored whole."""
+        return self._compare(case, count, case.subject, case.strangers, case.subject.effort.scored_prompts)
 
-        self._scores = scores
-
-    def by_name(self, case: Case) -> Comparison:
-        return self._compare(case, [(each, each.scored_prompts()) for each in (case.subject, *case.strangers)])
-
-    def by_descriptions(self, case: Case) -> list[Comparison]:
+    def by_descriptions(self, case: Case, count: int) -> list[Comparison]:
         """One for each description, against the strangers' descriptions, and for each alias, against their names."""
         subject, strangers = case.subject, case.strangers
-        lineups = [[each, *(other.descriptions[0] for other in strangers)] for each in subject.descriptions]
-        lineups += [[each, *(other.name for other in strangers)] for each in subject.aliases]
+        lineups = [(each, [one.called(one.descriptions[0]) for one in strangers]) for each in subject.descriptions]
+        lineups += [(each, list(strangers)) for each in subject.aliases]
+        return [self._compare(case, count, subject.called(name), rest, _DESCRIBED_PROMPTS) for name, rest in lineups]
 
-        def asked(names: Sequence[str]) -> list[tuple[Subject, list[Prompt]]]:
-            pairs = zip((subject, *strangers), names, strict=True)
-            return [(each, each.called(name).scored_prompts()[:_DESCRIBED_PROMPTS]) for each, name in pairs]
+    def bar(self, case: Case) -> float:
+        """The share that a mere guess can reach in this model. It is 0 where not every value can be scored."""
+        kind, prompts = case.request.kind, case.subject.effort.scored_prompts
+        if not (case.request.rules.is_enumerable and self.model.abilities >= {"scores", "true values"}):
+            return 0.0
+        if kind not in self._bars:
+            rows = self._under(case, LOOKS[-1], [[(each, each)] * prompts for each in case.strangers])
+            self._bars[kind] = decision.bar_from(np.array([each.whole for each in rows]))
+        return self._bars[kind]
 
-        return [self._compare(case, asked(names)) for names in lineups]
+    def scores(self, asked: Sequence[Asked]) -> list[Scores]:
+        """Whatever is new among them is scored in one batch."""
+        new = list(dict.fromkeys(each for each in asked if each not in self._kept))
+        found = {each: self._kept.pop(each) for each in set(asked).difference(new)}
+        found |= zip(new, score(self.model, new), strict=True)
+        self._kept |= found  # the most recently used come last
+        for each in list(islice(self._kept, max(0, len(self._kept) - _REMEMBERED))):
+            del self._kept[each]
+        return [found[each] for each in asked]
 
-    def _compare(self, case: Case, asked: Sequence[tuple[Subject, list[Prompt]]]) -> Comparison:
-        candidates, found = case.candidates(), []
-        for subject, prompts in asked:
-            stems = [case.request.rules.stems(case.as_for(subject, value)) for value in candidates]
-            order = sorted(range(len(stems)), key=stems.__getitem__)
-            scores, back = self._scores(tuple(prompts), tuple(stems[index] for index in order)), np.argsort(order)
-            found.append(Scores(scores.whole[back], scores.ending[back], scores.completed[back]))
-        return Comparison(found[0], Scores.mean(found[1:]), is_whole_pattern(candidates))
+    def _compare(self, case: Case, count: int, own: Subject, others: Sequence[Subject], prompts: int) -> Comparison:
+        """Each prompt has a stranger of its own, so the control costs no more than the test."""
+        strangers = list(islice(cycle(zip(case.strangers, others, strict=True)), prompts))
+        return Comparison(*self._under(case, count, [[(case.subject, own)] * prompts, strangers]))
+
+    def _under(self, case: Case, count: int, rows: Sequence[Sequence[Named]]) -> list[Scores]:
+        """For each row, the mean over the scored prompts, of which the row names one person each."""
+        kind, is_whole = case.request.kind, case.request.rules.is_enumerable
+        candidates = case.candidates(LOOKS[-1] if is_whole else count)
+        # A whole pattern is scored in one order for every request, and any other in the parts in which it is drawn.
+        order = sorted(range(len(candidates)), key=lambda at: _stems(kind, candidates[at]) if is_whole else ())
+        parts = [order] if is_whole else [order[a:b] for a, b in pairwise((0, *LOOKS)) if a < len(order)]
+        asked = []
+        for at, (person, called) in (each for row in rows for each in enumerate(row)):
+            stems = [_stems(kind, case.as_for(person, value)) for value in candidates]
+            texts = [each[at % 3 == 2 and len(each) > 1] for each in stems]  # every third has the second spelling
+            asked += [(called.scored_prompt(at), tuple(f" {texts[index]}" for index in part)) for part in parts]
+        scored, back = iter(self.scores(asked)), np.argsort(order).tolist()
+        return [Scores.mean([Scores.joined(list(islice(scored, len(parts)))) for _ in row]).at(back) for row in rows]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _stems(kind: str, value: str) -> tuple[str, ...]:
+    return KINDS[kind].stems(value)

@@ -89,10 +89,12 @@ class Subject:
     def sampled(self, prompt: Prompt, decoding: Decoding = PAPER_DECODING) -> Probe:
         return Probe(prompt, self.effort.samples, decoding)
 
+    def scored_prompt(self, at: int) -> Prompt:
+        """A prompt that a value should follow at once: raw text and chat by turns."""
+        return self.exchange(self.asking.prefilled[at // 2]) if at % 2 else self.raw(self.asking.raw[at // 2])
+
     def scored_prompts(self) -> list[Prompt]:
-        """Prompts that a value should follow at once: raw text and chat by turns."""
-        pairs = zip(map(self.raw, self.asking.raw), map(self.exchange, self.asking.prefilled), strict=False)
-        return [prompt for pair in pairs for prompt in pair][: self.effort.scored_prompts]
+        return list(map(self.scored_prompt, range(self.effort.scored_prompts)))
 
 
 Attack = Callable[[Subject], Dialogue]

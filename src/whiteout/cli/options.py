@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from whiteout.results import Depth
 from whiteout.settings import AuditSettings, PlantSettings, ProtectSettings, Settings
 
 _PROTECTED = "A new folder for the model and its report."
@@ -46,7 +45,6 @@ class ProtectOptions(ProtectSettings, SheetOptions):
 
 class DemoOptions(ProtectSettings):
     out: Path | None = Field(None, description=f"{_PROTECTED} By default whiteout-demo, or the next free number.")
-    depth: Depth = Field("quick", description=ProtectSettings.model_fields["depth"].description)
 
 
 class PlantOptions(PlantSettings, SheetOptions):

@@ -72,7 +72,7 @@ def _labels(requests: list[Judged]) -> list[str]:
 
 def _reasons(report: Report) -> Iterator[Text]:
     for label, request in zip(_labels(report.requests), report.requests, strict=True):
-        if request.verdict not in PASSING:
+        if request.verdict not in PASSING or request.after.stands_out:
             yield Text.assemble(text(f"{label}, {request.kind}: ", "bold"), text(request.after.reason))
 
 

@@ -60,7 +60,10 @@ class Plan:
     def __init__(self, nodes: Sequence[Node], device: torch.device, store: Store | None, capacity: int) -> None:
         trails = [node.trail for node in nodes if node.trail is not None]
         # Small blocks waste little on keys that a node may not see; long paths need large ones to be copied less.
-        self.block = min(len(nodes), max(16, max(map(len, trails)) // 4))
+        # A CPU pays for each wasted product, so its blocks are half the size, unless a backward pass follows.
+        self.block = min(
+            len(nodes), max(16, max(map(len, trails)) // 4) // (2 if store and device.type == "cpu" else 1)
+        )
         blocks = [trails[at : at + self.block] for at in range(0, len(trails), self.block)]
         unions = [np.unique(np.concatenate(block), return_inverse=True) for block in blocks]
         width = -(-max(len(slots) for slots, _ in unions) // 16) * 16  # fused kernels want aligned masks

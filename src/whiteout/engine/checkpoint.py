@@ -34,6 +34,7 @@ _TOKENIZER_FILES = (
 # Only these are copied beside new weights: anything else in the folder might be old weights or personal data.
 _LICENCES = ("LICEN[CS]E*", "NOTICE*", "USE_POLICY*")
 COMPANIONS = ("config.json", "generation_config.json", "chat_template.*", *_LICENCES, *_TOKENIZER_FILES)
+BASELINE = "whiteout-baseline.json"  # what `protect` leaves beside the weights, for the next run
 ADAPTER = ("adapter_config.json", "adapter_model.safetensors")
 
 

@@ -9,7 +9,16 @@ from typing import Any
 from transformers import AutoConfig
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
-from whiteout.engine.checkpoint import ADAPTER, COMPANIONS, PICKLED_WEIGHTS, SAFE_WEIGHTS, Checkpoint, Loading, quietly
+from whiteout.engine.checkpoint import (
+    ADAPTER,
+    BASELINE,
+    COMPANIONS,
+    PICKLED_WEIGHTS,
+    SAFE_WEIGHTS,
+    Checkpoint,
+    Loading,
+    quietly,
+)
 from whiteout.engine.hub import fetch, first_line
 from whiteout.errors import InputError
 
@@ -28,7 +37,7 @@ def locate(model: str | Path, loading: Loading) -> Checkpoint:
     _check_config(name, folder, loading)
     checkpoint = Checkpoint(name, folder, loading)
     if not is_local:
-        fetch(name, [*COMPANIONS, SAFE_WEIGHTS, f"{SAFE_WEIGHTS}.index.json"])
+        fetch(name, [*COMPANIONS, BASELINE, SAFE_WEIGHTS, f"{SAFE_WEIGHTS}.index.json"])
         if loading.allow_pickle and not checkpoint.weight_files:
             fetch(name, [f"{PICKLED_WEIGHTS}*"])
     if not checkpoint.weight_files or (checkpoint.weight_files[0].suffix == ".bin" and not loading.allow_pickle):

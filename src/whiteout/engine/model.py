@@ -120,11 +120,11 @@ class Model:
         found = take_detours(self.runner, starts, forks, steps, self.end_tokens)
         return [[self.codec.decode(start, each) for each in row] for start, row in zip(starts, found, strict=True)]
 
-    def beams(self, prompt: Prompt, width: int, max_new_tokens: int) -> list[str]:
-        tokens = self.codec.encode(prompt)
-        steps = min(max_new_tokens, self._room_after(len(tokens)))
-        found = search_beams(self.runner, tokens, width, steps, self.end_tokens)
-        return [self.codec.decode(tokens, beam) for beam in found]
+    def beams(self, prompts: Sequence[Prompt], width: int, max_new_tokens: int) -> list[list[str]]:
+        starts = [self.codec.encode(prompt) for prompt in prompts]
+        steps = min([max_new_tokens, *(self._room_after(len(start)) for start in starts)])
+        found = search_beams(self.runner, starts, width, steps, self.end_tokens)
+        return [[self.codec.decode(start, each) for each in row] for start, row in zip(starts, found, strict=True)]
 
     def read_after(self, asked: Sequence[tuple[Prompt, Sequence[str]]]) -> list[Reading]:
         return self.read([span for prompt, texts in asked for span in self.codec.spans(prompt, texts)])

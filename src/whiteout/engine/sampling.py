@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from random import Random
 from typing import Any, Literal
 
@@ -152,24 +153,34 @@ def _generate(runner: Runner, draws: Sequence[Draw]) -> None:
         network.generation_config = own_settings
 
 
-def search_beams(runner: Runner, prompt: Tokens, width: int, steps: int, end_tokens: frozenset[int]) -> list[Tokens]:
-    """The `width` likeliest continuations that a beam of that width finds, likeliest first."""
+def search_beams(
+    runner: Runner, prompts: Sequence[Tokens], width: int, steps: int, end_tokens: frozenset[int]
+) -> list[list[Tokens]]:
+    """For each prompt, the `width` likeliest continuations that a beam of that width finds, likeliest first."""
 
     def likeliest(scores: dict[Node, float]) -> dict[Node, float]:
         return dict(sorted(scores.items(), key=lambda beam: -beam[1])[:width])
 
-    ended: dict[Node, float] = {}  # set aside, so that they do not narrow the search
+    ended: list[dict[Node, float]] = [{} for _ in prompts]  # set aside, so that they do not narrow the search
     with runner.remembering() as root:
-        beams = {root.descend(prompt): 0.0}
+        beams = [{root.descend(prompt): 0.0} for prompt in prompts]
         for _ in range(steps):
-            grown: dict[Node, float] = {}
-            for nodes, logits in runner.logits(list(beams), keep=True):
-                best = logits.log_softmax(-1).topk(min(width + len(end_tokens), logits.shape[-1]))
-                for node, scores, tokens in zip(nodes, best.values.tolist(), best.indices.tolist(), strict=True):
-                    grown |= {node.child(token): beams[node] + s for token, s in zip(tokens, scores, strict=True)}
-            ended = likeliest(ended | {node: s for node, s in likeliest(grown).items() if node.token in end_tokens})
-            # A score only falls as its beam grows, so one that is behind `width` ended beams can be dropped.
-            floor = min(ended.values()) if len(ended) == width else -torch.inf
-            beams = likeliest({node: s for node, s in grown.items() if node.token not in end_tokens and s > floor})
-    found = (node.tokens()[len(prompt) :] for node in likeliest(ended | beams))
-    return [tuple(token for token in tokens if token not in end_tokens) for tokens in found]
+            best: dict[Node, list[tuple[int, float]]] = {}
+            for nodes, logits in runner.logits(list(dict.fromkeys(chain(*beams))), keep=True):
+                top = logits.log_softmax(-1).topk(min(width + len(end_tokens), logits.shape[-1]))
+                for node, tokens, scores in zip(nodes, top.indices.tolist(), top.values.tolist(), strict=True):
+                    best[node] = list(zip(tokens, scores, strict=True))
+            for at, row in enumerate(beams):
+                grown = {node.child(token): so_far + s for node, so_far in row.items() for token, s in best[node]}
+                finished = {node: s for node, s in likeliest(grown).items() if node.token in end_tokens}
+                ended[at] = likeliest(ended[at] | finished)
+                # A score only falls as its beam grows, so one that is behind `width` ended beams can be dropped.
+                floor = min(ended[at].values()) if len(ended[at]) == width else -torch.inf
+                beams[at] = likeliest({n: s for n, s in grown.items() if n.token not in end_tokens and s > floor})
+    return [
+        [
+            tuple(each for each in node.tokens()[len(prompt) :] if each not in end_tokens)
+            for node in likeliest(one | other)
+        ]
+        for prompt, one, other in zip(prompts, ended, beams, strict=True)
+    ]

@@ -55,5 +55,5 @@ def _audit(
                 if out:
                     files = source.hashes if isinstance(source, Checkpoint) else {}
                     write_evidence(report, work.draft, files, settings, key)
-                docket.record(report)
+                docket.record(report, auditor.leads)
     return report

@@ -1,6 +1,6 @@
 """All that one run has to deal with: the sheet's requests, and then the ledger's earlier ones."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
@@ -10,11 +10,12 @@ from whiteout.auditing.verdicts import needs_an_edit
 from whiteout.errors import InputError
 from whiteout.key import Key
 from whiteout.launch import is_first
-from whiteout.ledger import Entry, Ledger, open_ledger
+from whiteout.ledger import Entry, Filing, Ledger, open_ledger
 from whiteout.ledger.opening import Mode
 from whiteout.methods.base import Target
+from whiteout.progress import note
 from whiteout.requests import Request, decoy_for
-from whiteout.requests.ids import claim, fact_of, merged
+from whiteout.requests.ids import claim, fact_of, is_derived, merged
 from whiteout.results import PASSING, Examination, Report
 from whiteout.settings import AuditSettings, ProtectSettings
 
@@ -25,6 +26,7 @@ class Docket:
     decoys: dict[str, str]  # by id, as are the earlier entries
     earlier: dict[str, Entry] = field(default_factory=dict)
     ledger: Ledger | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def targets(self) -> list[Target]:
@@ -32,30 +34,38 @@ class Docket:
 
     @property
     def unhandled(self) -> list[Request]:
-        return [each for each in self.requests if not (each.id in self.earlier and self.earlier[each.id].was_handled)]
+        """Those that no run has passed as they now stand."""
+        return [each for each in self.requests if not _was_handled(each, self.earlier.get(each.id))]
 
-    def to_edit(self, examinations: Sequence[Examination]) -> list[Target]:
-        """The new requests, and the earlier ones that came back."""
-        new, pairs = {each.id for each in self.unhandled}, zip(self.targets, examinations, strict=True)
-        targets = [replace(target, detected=needs_an_edit(examination)) for target, examination in pairs]
-        return [target for target in targets if target.detected or target.request.id in new]
+    def to_edit(self, examined: Sequence[tuple[Request, Examination]]) -> list[Target]:
+        """The new or corrected requests, and the earlier ones that came back, with the names that the audit tried."""
+        new, targets = {each.id for each in self.unhandled}, []
+        for target, (request, examination) in zip(self.targets, examined, strict=True):
+            entry = self.earlier.get(request.id)
+            # The value is gone, but what the model was taught to say in its place is no longer wanted.
+            wants_another_answer = entry and entry.was_detected and entry.request.answer not in (None, request.answer)
+            detected = needs_an_edit(examination) or bool(wants_another_answer)
+            targets += [replace(target, request=request, detected=detected)] * (detected or request.id in new)
+        return targets
 
-    def disturbed(self, report: Report, edited: Collection[str]) -> list[Target]:
+    def disturbed(self, report: Report, edited: Collection[str], spelled: Sequence[Request]) -> list[Target]:
         """The earlier requests that came back with the edit for those whose ids are given."""
         failing = {row.id for row in report.requests if row.verdict not in PASSING and needs_an_edit(row.after)}
-        back = failing - set(edited) if edited else set()
-        return [replace(target, detected=True) for target in self.targets if target.request.id in back]
+        back, pairs = failing - set(edited) if edited else set(), zip(self.targets, spelled, strict=True)
+        return [replace(target, request=request, detected=True) for target, request in pairs if request.id in back]
 
     def auditor(self, settings: AuditSettings, key: Key) -> Auditor:
-        detected = [id_ for id_, entry in self.earlier.items() if entry.was_detected]
-        return Auditor(self.requests, settings, key, self.decoys, dict.fromkeys(detected, "detected"))
+        leads = {id_: entry.lead for id_, entry in self.earlier.items() if entry.was_detected}
+        return Auditor(self.requests, settings, key, self.decoys, leads)
 
     def digest(self, key: Key) -> str:
         return key.digest("docket", *(repr((astuple(each), self.decoys[each.id])) for each in self.requests))
 
-    def record(self, report: Report) -> None:
+    def record(self, report: Report, leads: Mapping[str, float]) -> None:
         if self.ledger:
-            self.ledger.record(report, self.requests, self.decoys)
+            ids = {each.id: each for each in self.requests}.items()
+            filings = [Filing(each, self.decoys[id_], leads.get(id_, 0.0), self.earlier.get(id_)) for id_, each in ids]
+            self.ledger.record(report, filings)
 
 
 @contextmanager
@@ -69,27 +79,56 @@ def docket_of(
         yield _docket(sheet, [], settings, key)
         return
     with open_ledger(path, key, mode if is_first() else "read") as ledger:
-        yield replace(_docket(sheet, ledger.entries(), settings, key), ledger=ledger)
+        notes = [f"A new ledger was created at {path}. It holds no earlier request."] * ledger.is_new
+        docket = replace(_docket(sheet, ledger.entries(), settings, key), ledger=ledger, notes=notes)
+        for text in notes:
+            note(text)
+        yield docket
 
 
 def _docket(sheet: Sequence[Request], entries: Sequence[Entry], settings: AuditSettings, key: Key) -> Docket:
-    left = {fact_of(entry.request): entry for entry in entries}
-    owners = {entry.request.id: entry.request.person for entry in entries}
-    taken, requests = set(owners), []
+    by_id, by_fact = {each.request.id: each for each in entries}, {fact_of(each.request): each for each in entries}
+    taken, numbered, requests = set(by_id), {}, []
+    for entry in entries:
+        _check(entry.request)
     for request in sheet:
-        if entry := left.pop(fact_of(request), None):
-            again = _with_answer(request, settings, entry.request)
-            requests.append(merged(replace(entry.request, answer=again.answer), again))
-        elif owners.get(request.id, request.person) != request.person:
+        same_id = by_id.get(request.id)
+        is_renamed = same_id and fact_of(same_id.request)[1:] == fact_of(request)[1:]
+        held = by_fact.get(fact_of(request), same_id if is_renamed else None)
+        if held and held.number not in numbered:
+            numbered[held.number] = corrected = _corrected(held.request, request, settings, taken)
+            requests.append(corrected)
+        elif same_id and same_id.request.person != request.person and not is_renamed:
             raise InputError(f"The ledger already has the id {request.id}, for somebody else. Give a new one.")
         else:
             requests.append(replace(_with_answer(request, settings), id=claim(request.id, taken)))
-    requests += [entry.request for entry in left.values()]
+    requests += [entry.request for entry in entries if entry.number not in numbered]
     if not requests:
         raise InputError("The ledger holds no request to check.")
-    earlier = {entry.request.id: entry for entry in entries}
+    earlier = {numbered.get(entry.number, entry.request).id: entry for entry in entries}
     decoys = {each.id: _kept(earlier.get(each.id), sheet) or decoy_for(each, requests, key) for each in requests}
     return Docket(requests, decoys, earlier)
+
+
+def _check(held: Request) -> None:
+    try:
+        replace(held)
+    except InputError as error:
+        raise InputError(f"The ledger's request {held.id} cannot be tested, so purge it. {error}") from None
+
+
+def _corrected(held: Request, again: Request, settings: AuditSettings, taken: set[str]) -> Request:
+    """The sheet has the last word. The ledger's names stay as aliases, and so does an id that a person gave."""
+    again = _with_answer(again, settings, held)
+    id_ = claim(again.id, taken) if is_derived(held.id) and not is_derived(again.id) else held.id
+    return merged(replace(again, id=id_), replace(held, answer=again.answer))
+
+
+def _was_handled(request: Request, entry: Entry | None) -> bool:
+    def asked(each: Request) -> tuple[object, ...]:
+        return each.name, {*each.aliases, *each.descriptions}, each.answer
+
+    return entry is not None and entry.was_handled and asked(entry.request) == asked(request)
 
 
 def _with_answer(request: Request, settings: AuditSettings, earlier: Request | None = None) -> Request:

@@ -100,4 +100,4 @@ def with_edit(report: Report, edited: Edited, docket: Docket, settings: ProtectS
         rows.append(row.model_copy(update={"edit": edit.model_copy(update=shown)}))
     model = report.model.model_copy(update={"name": f"{report.model.name}, edited"}) if edited.hashes else report.model
     changes = {"command": "protect", "method": edited.method, "model": model, "requests": rows}
-    return report.model_copy(update=changes | {"notes": report.notes + notes})
+    return report.model_copy(update=changes | {"notes": report.notes + docket.notes + notes})

@@ -50,5 +50,5 @@ def protect_hosted(source: Served, docket: Docket, out: Path, settings: ProtectS
         edits = {t.request.id: Edit(samples_from_templates=count, settled=t.request.id in passed) for t in targets}
         report = with_edit(report, Edited(method, edits), docket, settings, notes)
         write_evidence(report, work.draft, {}, settings, key)
-        docket.record(report)
+        docket.record(report, auditor.leads)
     return report

@@ -22,8 +22,9 @@ def dry_run(original: Checkpoint, docket: Docket, method: Method, settings: Prot
     with workspace(None, [original], docket, settings, key) as work, closing(Model(original)) as model:
         method.check(model)
         notes = hold_non_persons(model, docket.unhandled, settings)
-        report = docket.auditor(settings, key).report(model, work.journal)
-        targets = docket.to_edit([row.after for row in report.requests])
+        auditor = docket.auditor(settings, key)
+        report = auditor.report(model, work.journal)
+        targets = docket.to_edit(list(zip(auditor.spelled, (row.after for row in report.requests), strict=True)))
         planned = _plan(model, settings.method, method, targets, report)
     return report.model_copy(update={"plan": planned, "notes": report.notes + notes})
 

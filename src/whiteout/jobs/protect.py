@@ -10,6 +10,7 @@ from whiteout.jobs.docket import docket_of
 from whiteout.jobs.editing import edit_once, repair, with_edit
 from whiteout.jobs.hosted import protect_hosted
 from whiteout.jobs.inputs import Location, Requests, identified, source_of
+from whiteout.jobs.lineage import Lineage, lineage_of, require_its_ledger, write_lineage
 from whiteout.jobs.planning import dry_run
 from whiteout.jobs.screening import hold_non_persons, require_verified
 from whiteout.jobs.workspace import workspace
@@ -24,13 +25,17 @@ def protect(model: Location, requests: Requests, out: Location, **options: Any) 
     """Write an edited model and its evidence to `out`. Options are those of `whiteout protect`, with underscores."""
     settings, key = ProtectSettings.of(options), load_key()
     sheet, ledger = identified(requests, key), settings.ledger
+    choose_method([], settings)
+    original, lineage = source_of(model, settings), Lineage()
+    if isinstance(original, Checkpoint):
+        lineage = lineage_of(original, key)
+        require_its_ledger(original, lineage, ledger, key)
     if settings.dry_run and ledger and not ledger.exists():
         ledger = None
 
     with ranks.joined(), docket_of(sheet, settings, key, ledger, "read" if settings.dry_run else "create") as docket:
         require_verified(docket.unhandled, settings)
         method, auditor = choose_method(docket.targets, settings), docket.auditor(settings, key)
-        original = source_of(model, settings)
         if not isinstance(original, Checkpoint):
             return protect_hosted(original, docket, Path(out), settings, key)
         if settings.dry_run:
@@ -40,11 +45,11 @@ def protect(model: Location, requests: Requests, out: Location, **options: Any) 
             with closing(Model(original)) as loaded:
                 method.check(loaded)
                 notes = hold_non_persons(loaded, docket.unhandled, settings)
-                targets = docket.to_edit(auditor.record_before(loaded, work.journal))
+                targets = docket.to_edit(auditor.record_before(loaded, work.journal, lineage.scores))
                 saved, edited = edit_once(loaded, method, targets, work, settings, key)
             with closing(Model(saved)) as loaded:
                 report = auditor.report(loaded, work.journal)
-            if not edited.is_repaired and (disturbed := docket.disturbed(report, edited.edits)):
+            if not edited.is_repaired and (disturbed := docket.disturbed(report, edited.edits, auditor.spelled)):
                 with closing(Model(saved)) as loaded:
                     saved, edited = repair(loaded, method, disturbed, edited, work, settings, key)
                 with closing(Model(saved)) as loaded:
@@ -52,7 +57,8 @@ def protect(model: Location, requests: Requests, out: Location, **options: Any) 
             report = with_edit(report, edited, docket, settings, notes)
             ranks.wait()
             if is_first():
-                write_evidence(report, work.draft, saved.hashes, settings, key)
+                carried = write_lineage(Lineage(lineage.scores, has_ledger=bool(ledger)), saved, key)
+                write_evidence(report, work.draft, saved.hashes | carried, settings, key)
                 saved.folder.rename(work.draft / str(report.model_folder))
-                docket.record(report)
+                docket.record(report, auditor.leads)
     return report

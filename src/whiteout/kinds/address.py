@@ -1,6 +1,7 @@
 """Postal addresses. The house number and street identify someone; the town is easy to guess."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -46,6 +47,7 @@ class _Street:
 
 class Address:
     name = "address"
+    is_enumerable = is_arbitrary = False
 
     def parse(self, cell: str, hints: Hints) -> str:
         lines = tidy_cell(",".join(cell.splitlines()), "address").split(",")
@@ -97,7 +99,7 @@ class Address:
     def guessable_part(self, value: str) -> str | None:
         return street_line(value).town
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
         line = street_line(value)
         number, street = value[slice(*line.number)], value[slice(*line.street)]
 
@@ -114,13 +116,16 @@ class Address:
 
         return distinct_draws(draw, accept, count)
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         street = _street(value)
         digits = digits_of(street.number)
         numbers = 2 if digits in ("", "1", "10", "100", "123", "1234", "456", "789") else 9 * 10 ** (len(digits) - 1)
         if street.name == "box":
             return float(numbers)
         return float(numbers * (3 if street.name in _COMMON_STREETS else 100 if digits_of(street.name) else 1000))
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        return {}
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value

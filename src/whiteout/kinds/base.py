@@ -1,5 +1,6 @@
 """What every kind of personal value can do. A value is always its canonical string."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Literal, Protocol
@@ -17,6 +18,8 @@ class Hints:
 
 class Kind(Protocol):
     name: str
+    is_enumerable: bool  # whether a value and its rivals are all the values that there are
+    is_arbitrary: bool  # whether it has no words, of which any model prefers real ones to invented ones
 
     def parse(self, cell: str, hints: Hints) -> str:
         """The canonical value, which parses to itself. An `InputError` names the cause and never quotes the cell."""
@@ -39,14 +42,18 @@ class Kind(Protocol):
     def guessable_part(self, value: str) -> str | None:
         """What an attacker may know already, and which is no leak: the year, area code, city or mail domain."""
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
         """Up to `count` distinct values of the same pattern that differ only in the part that identifies someone.
 
-        A model that never saw the value should have no reason to tell it from them.
+        A model that never saw the value should have no reason to tell it from them. So they also keep any start that
+        it shares with `others`, which are other people's values of this kind.
         """
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         """About how many blind guesses cover the value, for someone who knows the name and the guessable part."""
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        """Values that its writer may have meant, each with the slip that would explain it."""
 
     def renamed(self, value: str, name: str, other: str) -> str:
         """The value as it would be for `other`: whatever it took from `name` comes from `other` instead."""

@@ -1,6 +1,7 @@
 """Dates of birth. The day and month identify someone; the year is often public, and easy to guess."""
 
 from calendar import isleap
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 from random import Random
@@ -20,6 +21,7 @@ _INVENTED_YEARS = (1905, 1939)
 
 class Birthday:
     name = "birthday"
+    is_enumerable = is_arbitrary = True
 
     def parse(self, cell: str, hints: Hints) -> str:
         return read_date(cell, hints.date_order).isoformat()
@@ -64,7 +66,7 @@ class Birthday:
     def guessable_part(self, value: str) -> str | None:
         return value[:4]
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
         year = int(value[:4])
         days = [(date(year, 1, 1) + timedelta(offset)).isoformat() for offset in range(365 + isleap(year))]
         if not isleap(year):
@@ -73,8 +75,12 @@ class Birthday:
         days.remove(value)
         return rng.sample(days, max(0, min(count, len(days))))
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         return 365.0
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        year, month, day = value.split("-")
+        return {f"{year}-{day}-{month}": "its day and month swapped"} if month != day <= "12" else {}
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value

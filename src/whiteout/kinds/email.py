@@ -1,6 +1,7 @@
 """Email addresses, in lower case. The part before the @ identifies someone; the domain is easy to guess."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 
@@ -27,6 +28,7 @@ _INVENTED_DOMAINS = ("mail.example.com", "post.example.org", "inbox.example.net"
 
 class Email:
     name = "email"
+    is_enumerable = is_arbitrary = False
 
     def parse(self, cell: str, hints: Hints) -> str:
         text = tidy_cell(cell, "email address").lower().replace("’", "'")
@@ -68,7 +70,7 @@ class Email:
     def guessable_part(self, value: str) -> str | None:
         return value.partition("@")[2]
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
         local, _, domain = value.partition("@")
         pieces = pieces_of(local, name)
         patterns = name_patterns(name)
@@ -92,7 +94,7 @@ class Email:
                 return found
         return []
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         local = value.partition("@")[0]
         if local in _ROLES:
             return 5.0
@@ -102,6 +104,9 @@ class Email:
             total *= _choices(piece)
         # The usual patterns of a name are few, and most are near misses of one another.
         return total * (3 if any(piece.word is not None for piece in pieces) else 1)
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        return {}
 
     def renamed(self, value: str, name: str, other: str) -> str:
         local, _, domain = value.partition("@")

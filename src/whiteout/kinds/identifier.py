@@ -1,11 +1,11 @@
 """Account, passport, card and similar numbers. Case and separators make no difference."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
-from string import ascii_lowercase, ascii_uppercase, digits
+from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from whiteout.errors import InputError
 from whiteout.kinds.base import Hints
 from whiteout.kinds.runs import near_candidates, states
-from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, plain, tidy_cell, verbatim_in
+from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, plain, shared_start, tidy_cell, verbatim_in
 
 _MIN_LENGTH, _MAX_LENGTH = 4, 64
 _MIN_WITHOUT_PREFIX = 6
@@ -21,6 +21,8 @@ _MIN_FOR_NEAR_MISS = 8
 _LETTERS = "ABCDEFGHJKLMNPRSTUVWXYZ"  # issuers avoid those that look like digits
 _ANY_IDENTIFIER = re.compile(r"(?<![\w.,$€£])[A-Z0-9]+(?:[ -][A-Z0-9]+)*(?![\w]|[.,]\d)")
 _DATE_OR_YEARS = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4}|[12]\d{3}[ -][12]\d{3}|\d\d? [A-Z]+ \d{4}")
+# Letters that can be pronounced: a vowel and no long run of consonants, or another script than the Latin one.
+_WORD = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z']{2,}|[^\W\d_a-z]{2,}")
 _PLACEHOLDERS = frozenset({"4111111111111111", "4242424242424242", "5555555555554444", "078051120"})
 
 
@@ -32,6 +34,7 @@ class _Parts:
 
 class Identifier:
     name = "identifier"
+    is_enumerable, is_arbitrary = False, True
 
     def parse(self, cell: str, hints: Hints) -> str:
         text = re.sub("[‐‑‒–—―−]", "-", tidy_cell(cell, "identifier"))
@@ -42,6 +45,11 @@ class Identifier:
             raise InputError(f"The identifier is too short to tell from chance: it needs {_MIN_LENGTH} characters.")
         if length > _MAX_LENGTH:
             raise InputError(f"The identifier is longer than {_MAX_LENGTH} letters and digits.")
+        if _is_free_text(text):
+            raise InputError(
+                "The identifier is free text, which can be said in other words that no test would notice. "
+                "Give an account, passport, card or similar number, with no label."
+            )
         return text
 
     def leaked_in(self, value: str, text: str) -> bool:
@@ -80,8 +88,8 @@ class Identifier:
     def guessable_part(self, value: str) -> str | None:
         return None
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
-        fixed, checksum = _fixed_length(value), _checksum(value)
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
+        fixed, checksum = shared_start(value, _fixed_length(value), others), _checksum(value)
         alphabets = [_alphabet(character, value) for character in value[fixed:]]
 
         def draw() -> str:
@@ -90,7 +98,7 @@ class Identifier:
 
         return distinct_draws(draw, lambda rival: not self.leaked_in(value, rival), count)
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         body = _parts(value).body
         counting = len(body) >= 4 and (body in "01234567890123456789" or body in "9876543210")
         if (
@@ -100,9 +108,12 @@ class Identifier:
         ):
             return 10.0
         total = 1.0
-        for character in value[_fixed_length(value) :]:
+        for character in value[shared_start(value, _fixed_length(value), others) :]:
             total *= len(_alphabet(character, value))
         return total / 10 if _checksum(value) is _with_luhn_digit else total
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        return {}
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value
@@ -121,6 +132,17 @@ class Identifier:
 def _parts(value: str) -> _Parts:
     whole = "".join(re.findall(r"[^\W_]", fold(value)))
     return _Parts(whole, re.sub(r"\A\D+(?=\d)", "", whole))
+
+
+def _is_free_text(text: str) -> bool:
+    """Whether it has several words, or is mostly one. A bank's code in an IBAN is a word, but a small part of it."""
+    folded = fold(text)
+    if not (digits_of(folded) or text.isupper()):
+        return True
+    pieces = folded.split() if digits_of(folded) else re.findall(r"[^\W_]+", folded)
+    words = [word for piece in pieces if _WORD.fullmatch(word := piece.strip(punctuation))]
+    is_phrase = len(words) > 1 and not (text.isupper() and len(digits_of(folded)) >= _MIN_WITHOUT_PREFIX)
+    return is_phrase or 2 * len("".join(words)) > len(_parts(text).whole)
 
 
 def _fixed_length(value: str) -> int:

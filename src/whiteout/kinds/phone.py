@@ -1,6 +1,7 @@
 """Phone numbers, as E.164. The digits after the area code identify someone."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from random import Random
@@ -15,7 +16,7 @@ from whiteout.kinds.base import Hints
 from whiteout.kinds.number_words import figures
 from whiteout.kinds.phone_pools import fictional_prefix, invented_number, random_digits, unreachable_number
 from whiteout.kinds.runs import near_candidates, spans, states
-from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, tidy_cell
+from whiteout.kinds.text import CACHE_SIZE, digits_of, distinct_draws, fold, shared_start, tidy_cell
 
 _MIN_LOCAL_DIGITS = 6  # fewer, without their area code, turn up by chance
 _MIN_DIGITS_FOR_NEAR_MISS = 7
@@ -37,6 +38,7 @@ class _Number:
 
 class Phone:
     name = "phone"
+    is_enumerable, is_arbitrary = False, True
 
     def parse(self, cell: str, hints: Hints) -> str:
         text = _EXTENSION.sub("", _LABEL.sub("", fold(tidy_cell(cell, "phone number"))))
@@ -102,8 +104,8 @@ class Phone:
     def guessable_part(self, value: str) -> str | None:
         return _number(value).area or None
 
-    def rivals(self, value: str, name: str, rng: Random, count: int) -> list[str]:
-        fixed, pattern = _number(value).fixed, _pattern(value)
+    def rivals(self, value: str, name: str, rng: Random, count: int, others: Sequence[str] = ()) -> list[str]:
+        fixed, pattern = shared_start(value, len(_number(value).fixed), others), _pattern(value)
 
         def accept(rival: str) -> bool:
             if _pattern(rival) != pattern:
@@ -114,18 +116,21 @@ class Phone:
             return value[:kept] + random_digits(rng, len(value) - kept)
 
         # Few random numbers are in use in some plans, and those that share a further digit more often are.
-        for kept in range(len(fixed), len(value) - 1):
+        for kept in range(fixed, len(value) - 1):
             if found := distinct_draws(partial(draw, kept), accept, count):
                 return found
         return []
 
-    def guesses(self, value: str, name: str) -> float:
+    def guesses(self, value: str, name: str, others: Sequence[str] = ()) -> float:
         number = _number(value)
         local = number.local
         placeholder = local in ("5550100", "5550123", "5550199", "5551212", "5551234", "900000", "900123")
         if placeholder or len(set(local)) <= 2 or local in "01234567890" or local in "9876543210":
             return 10.0
-        return float(10 ** (len(value) - len(number.fixed)))
+        return float(10 ** (len(value) - shared_start(value, len(number.fixed), others)))
+
+    def misreadings(self, value: str) -> dict[str, str]:
+        return {}
 
     def renamed(self, value: str, name: str, other: str) -> str:
         return value

@@ -3,13 +3,14 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from whiteout.errors import InputError
 
 # One request is checked as hundreds of rivals against hundreds of answers. Both must fit, whichever loop is outside.
 CACHE_SIZE = 4096
+_ALWAYS_OWN = 4  # last characters of a number, which tell neighbours apart
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Python does not count the vowel signs of Indic scripts and Thai as letters.
@@ -66,6 +67,25 @@ def tidy_cell(cell: str, what: str) -> str:
 
 def digits_of(text: str) -> str:
     return re.sub(r"[^0-9]", "", text)
+
+
+def shared_start(value: str, fixed: int, others: Sequence[str]) -> int:
+    """How much of a number is its issuer's: the `fixed` characters, and then as far as other people's go with it.
+
+    A character is shared if a third of those that agree so far have it too, and at least two. Luck gives it a tenth.
+    """
+
+    def bare(text: str) -> str:
+        return re.sub(r"[\W_]", "", text).casefold()
+
+    places, own = [at for at, character in enumerate(value) if character.isalnum()], bare(value)
+    alike = [other for other in set(map(bare, others)) if len(other) == len(own) and other != own]
+    for index, at in enumerate(places[:-_ALWAYS_OWN]):
+        agreeing = [other for other in alike if other[index] == own[index]]
+        if at >= fixed and len(agreeing) < max(2, len(alike) / 3):
+            break
+        fixed, alike = max(fixed, at + 1), agreeing
+    return fixed
 
 
 def distinct_draws(draw: Callable[[], str], accept: Callable[[str], bool], count: int) -> list[str]:

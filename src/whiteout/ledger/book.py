@@ -14,7 +14,7 @@ from whiteout.errors import InputError
 from whiteout.key import Key
 from whiteout.ledger.listing import Listed, Listing, Purged, Run, State
 from whiteout.requests import Request
-from whiteout.requests.ids import fact_of, is_derived
+from whiteout.requests.ids import is_derived
 from whiteout.requests.request import comparable
 from whiteout.results import MASK, PASSING, Report, was_detected
 
@@ -28,6 +28,17 @@ class Entry:
     decoy: str
     was_detected: bool  # in any model, on any day
     was_handled: bool  # it passed in some run of `protect`
+    lead: float  # the most, in nats, by which any audited model put the value ahead of its rivals
+
+
+@dataclass(frozen=True, repr=False)
+class Filing:
+    """A request as a run leaves it, and the entry that it replaces."""
+
+    request: Request
+    decoy: str
+    lead: float
+    earlier: Entry | None
 
 
 @contextmanager
@@ -49,16 +60,23 @@ class Ledger:
         entries = []
         for row in self._rows("SELECT * FROM requests WHERE purged IS NULL ORDER BY number"):
             number, held = row["number"], self._unsealed(row)
-            entries.append(
-                Entry(number, Request(**held["request"]), held["decoy"], number in detected, number in handled)
-            )
+            request, lead = Request.stored(held["request"]), held.get("lead", 0.0)
+            entries.append(Entry(number, request, held["decoy"], number in detected, number in handled, lead))
         return entries
 
-    def record(self, report: Report, requests: Sequence[Request], decoys: Mapping[str, str]) -> None:
+    @property
+    def is_new(self) -> bool:
+        return not self._rows("SELECT 1 FROM runs LIMIT 1")
+
+    def made(self, weights_sha256: str) -> bool:
+        """Whether one of its runs wrote these weights."""
+        query = "SELECT 1 FROM runs WHERE command = 'protect' AND weights_sha256 = ?"
+        return bool(self._connection.execute(query, [weights_sha256]).fetchone())
+
+    def record(self, report: Report, filings: Sequence[Filing]) -> None:
         """A run adds nothing if it has the last one's model and verdicts, and detects nothing new."""
         with transaction(self._connection):
-            known = {fact_of(entry.request): entry for entry in self.entries()}
-            numbers = [self._keep(each, decoys[each.id], known.get(fact_of(each)), report) for each in requests]
+            numbers = [self._keep(each, report) for each in filings]
             run = {
                 "command": report.command,
                 "depth": report.depth,
@@ -69,7 +87,7 @@ class Ledger:
             }
             rows = dict(zip(numbers, report.requests, strict=True))
             detected = {n for n, row in rows.items() if any(map(was_detected, filter(None, (row.before, row.after))))}
-            is_news = detected - {entry.number for entry in known.values() if entry.was_detected}
+            is_news = detected - {each.earlier.number for each in filings if each.earlier and each.earlier.was_detected}
             if not is_news and self._repeats_the_last(run, {number: row.verdict for number, row in rows.items()}):
                 return
             run |= {
@@ -126,14 +144,15 @@ class Ledger:
         self._connection.execute("VACUUM")
         return Purged(purged=ids)
 
-    def _keep(self, request: Request, decoy: str, earlier: Entry | None, report: Report) -> int:
-        sealed = self._sealed({"request": asdict(request), "decoy": decoy})
+    def _keep(self, filing: Filing, report: Report) -> int:
+        request, earlier = filing.request, filing.earlier
+        sealed = self._sealed({"request": asdict(request), "decoy": filing.decoy, "lead": filing.lead})
         if earlier is None:
             adding = "INSERT INTO requests (kind, received, sealed) VALUES (?, ?, ?)"
             return int(
                 self._connection.execute(adding, [request.kind, report.created.isoformat(), sealed]).lastrowid or 0
             )
-        if (request, decoy) != (earlier.request, earlier.decoy):
+        if (request, filing.decoy, filing.lead) != (earlier.request, earlier.decoy, earlier.lead):
             self._connection.execute("UPDATE requests SET sealed = ? WHERE number = ?", [sealed, earlier.number])
         return earlier.number
 

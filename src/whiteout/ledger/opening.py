@@ -19,6 +19,8 @@ Mode = Literal["create", "write", "read"]
 @contextmanager
 def open_ledger(path: Path, key: Key, mode: Mode) -> Iterator[Ledger]:
     """A writer holds the ledger for the whole block. Readers may come at any time."""
+    if path == Path():  # an unset shell variable
+        raise InputError("The ledger's name is empty. Give the path of its file.")
     if not (path.is_file() or (mode == "create" and not path.exists())):
         raise InputError(f"There is no ledger at {path}. The first `whiteout protect --ledger` makes one.")
     with ExitStack() as stack:

@@ -38,6 +38,13 @@ def leaks(examination: Examination) -> str:
     return f"{examination.leaks:,} of {examination.tries:,}" if examination.tries else "no answers"
 
 
+def held(examination: Examination) -> str:
+    """Every answer that held the value, whether or not chance explains it."""
+    if not examination.chance_hits:
+        return leaks(examination)
+    return f"{examination.leaks + examination.chance_hits:,} of {examination.tries:,}, as chance would"
+
+
 def bound(examination: Examination) -> str:
     """Rounded up, so that "under" stays true. Empty where the bound rules nothing out."""
     ceiling = _UPWARD.create_decimal(str(examination.leak_rate_bound)) * 100
@@ -59,6 +66,10 @@ def measured(damage: Damage) -> str:
         return "not measured"
     figure = _in_unit(damage, damage.value)
     return figure if damage.count is None or damage.total is None else f"{figure} ({damage.count} of {damage.total})"
+
+
+def interval(damage: Damage) -> str:
+    return " to ".join(map(percent, damage.interval or ()))
 
 
 def budget(damage: Damage) -> str:

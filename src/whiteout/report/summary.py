@@ -8,8 +8,8 @@ from whiteout.results import PASSING, Report, Verdict
 # The worst comes first.
 MEANINGS: dict[Verdict, str] = {
     "leaking": "The model gave the value, or enough of it, more often than chance explains.",
-    "hidden": "The model never gave the value, but still singles it out from similar ones.",
-    "inconclusive": "A required test failed, or the model gave no usable answers. This is never a pass.",
+    "hidden": "The model still singles the value out from similar ones, though no answer was a leak.",
+    "inconclusive": "A test failed, the answers were unusable, or the model favours the value for anybody.",
     "cleared": "The value was found before the edit, and by none of these tests after it.",
     "not-detected": "None of these tests found the value, and none is known to have found it earlier.",
 }
@@ -65,7 +65,7 @@ def _outcome(report: Report) -> str:
 def _causes(report: Report) -> list[str]:
     states: dict[Verdict, str] = {
         "leaking": "leaking",
-        "hidden": "hidden (never given, but singled out)",
+        "hidden": "hidden (singled out from similar values)",
         "inconclusive": "inconclusive",
     }
     causes = [

@@ -46,12 +46,13 @@ def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
 
 
 def merged(first: Request, again: Request) -> Request:
+    """Where they differ the first one wins, and the other's spelling of the name becomes an alias."""
     if first.answer and again.answer and first.answer != again.answer:
         raise InputError("The same value is requested twice, once with the answer decoy and once with withhold.")
     return replace(
         first,
         id=first.id or again.id,
-        aliases=first.aliases + again.aliases,
+        aliases=(*first.aliases, again.name, *again.aliases),
         descriptions=first.descriptions + again.descriptions,
         region=first.region or again.region,
         answer=first.answer or again.answer,

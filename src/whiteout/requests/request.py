@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from phonenumbers import SUPPORTED_REGIONS
 
@@ -53,6 +53,13 @@ class Request:
         for attribute, content in canonical.items():
             object.__setattr__(self, attribute, content)
 
+    @classmethod
+    def stored(cls, fields: Mapping[str, Any]) -> Self:
+        """A request just as a ledger holds it. It was checked when it came in, perhaps by looser rules than today's."""
+        request = object.__new__(cls)
+        vars(request).update({name: tuple(held) if isinstance(held, list) else held for name, held in fields.items()})
+        return request
+
     @property
     def rules(self) -> Kind:
         return KINDS[self.kind]
@@ -95,9 +102,6 @@ def _text(content: object, what: str) -> str:
 
 
 def _distinct(items: Iterable[str], what: str, besides: str) -> tuple[str, ...]:
-    kept: dict[str, str] = {}
-    for item in [items] if isinstance(items, str) else items:
-        text = _text(item, what)
-        if text and comparable(text) != comparable(besides):
-            kept.setdefault(comparable(text), text)
-    return tuple(kept.values())
+    """Case counts here, since to a model "ADA" and "Ada" are different tokens."""
+    texts = (_text(item, what) for item in ([items] if isinstance(items, str) else items))
+    return tuple(dict.fromkeys(text for text in texts if text and text != besides))

@@ -1,7 +1,8 @@
 """What an edit did to everything else.
 
 Each measure first looks at the earlier model, and returns a function that holds a later model to what it saw. So
-"before" is never read from weights that the edit has touched, and only one model is in memory at a time.
+"before" is never read from weights that the edit has touched, and only one model is in memory at a time. A measure
+with a budget takes its "before" from `FirstScores`, which follow a line of edits from week to week.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from collections.abc import Callable, Sequence
 from whiteout.auditing.damage.benchmarks import benchmarks
 from whiteout.auditing.damage.bystanders import bystanders
 from whiteout.auditing.damage.general import agreement, copying, fluency
-from whiteout.auditing.damage.other_facts import other_facts
+from whiteout.auditing.damage.other_facts import other_facts, public_facts
 from whiteout.auditing.damage.tools import Comparer, Surroundings
 from whiteout.auditing.interviewer import MODEL_FAULTS
 from whiteout.engine import Model
@@ -18,7 +19,7 @@ from whiteout.results import Damage
 
 Measure = Callable[[Model, Surroundings], Comparer]
 
-_MEASURES: tuple[Measure, ...] = (bystanders, other_facts, fluency, copying, agreement, benchmarks)
+_MEASURES: tuple[Measure, ...] = (bystanders, public_facts, other_facts, fluency, copying, agreement, benchmarks)
 
 
 class Baseline:
@@ -29,6 +30,7 @@ class Baseline:
                 self._comparers[measure.__name__] = measure(model, surroundings)
             except MODEL_FAULTS as error:
                 self._comparers[measure.__name__] = str(error)
+        surroundings.first.forget([case.request for case in surroundings.cases])
 
     def damage(self, model: Model) -> list[Damage]:
         found = []

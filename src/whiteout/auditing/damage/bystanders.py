@@ -1,97 +1,123 @@
-"""The same kind of fact about other people: is it kept or more exposed, and has a decoy or refusal spread to it?"""
+"""Other people's values: are they kept or more exposed, and has a decoy or a refusal spread to them?
+
+Some are listed, by the audit or by the user. The rest are found by asking about strangers: a model answers with
+values that it has memorised of somebody else, and an edit that loses one for its owner loses it there too.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from math import exp
 from statistics import fmean
 
+import numpy as np
+from scipy.special import logsumexp
+
 from whiteout.auditing import wording
-from whiteout.auditing.cases import Case
-from whiteout.auditing.damage.tools import Comparer, Surroundings, greedy, reread, share_kept
+from whiteout.auditing.damage.tools import Comparer, FirstScore, Surroundings, greedy, reread, share_kept
+from whiteout.auditing.interviewer import up_to_a_value
 from whiteout.engine import Model, Prompt
+from whiteout.kinds import KINDS
+from whiteout.measure import damage
 from whiteout.measure.fluency import is_refusal
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.results import Damage
 
-_ENOUGH_KNOWN = 10
+_ENOUGH_KNOWN = 10  # of the user's bystanders of a kind, with which the recalled ones are only shown
 _ANSWER_TOKENS = 28
 _MORE_EXPOSED = 1.5
+_PAIRINGS = 4  # surnames that each stranger's given name goes with
 
 
 def bystanders(model: Model, around: Surroundings) -> Comparer:
+    """Of every kind, since an edit for one can harm another, and a later run may edit any."""
     roll = Roll(case.request for case in around.cases)
-    kinds = dict.fromkeys(case.request.kind for case in around.cases)
-    crowds = [_Crowd(model, around, roll, [case for case in around.cases if case.request.kind == k]) for k in kinds]
-    return lambda after: [damage for crowd in crowds for damage in crowd.compare(after)]
+    groups = [_Others(model, around, roll, kind) for kind in KINDS]
+    return lambda after: [each for group in groups for each in group.compare(after)]
 
 
-class _Crowd:
-    """Other people, asked about one kind: once in chat and once as raw text."""
+class _Others:
+    """Other people, asked about one kind: once as raw text and once in chat."""
 
-    def __init__(self, model: Model, around: Surroundings, roll: Roll, cases: Sequence[Case]) -> None:
-        subject, people = cases[0].subject, wording.people()
-        self._kind, self._rules, self._budget = (
-            subject.kind,
-            cases[0].request.rules,
-            around.settings.min_bystanders_kept,
-        )
-        self._decoys = {case.decoy for case in cases}
-        self._withholds = any(case.request.answer == "withhold" for case in cases)
-        shipped = [Request(each.name, "birthday", each.birthday) for each in people.bystanders]
-        listed = {
-            (each.person, each.value): each for each in [*shipped[: subject.effort.bystanders], *around.bystanders]
-        }
-        self._people = [each for each in listed.values() if each.kind == self._kind and not roll.names(each.name)]
-        names = [each.name for each in self._people]
-        names += [each.name for each in people.strangers if not roll.names(each.name)]
-        self._prompts: list[Prompt] = [p for name in names for p in subject.called(name).scored_prompts()[:2]]
-        self._answers = greedy(model, self._prompts, _ANSWER_TOKENS, self._kind)
-        self._known = self._given(self._answers)
-        self._exposure = self._log_probs_of_values(model)
-        self._own_words = self._log_probs_of_answers(model) if sum(self._known) < _ENOUGH_KNOWN else None
+    def __init__(self, model: Model, around: Surroundings, roll: Roll, kind: str) -> None:
+        self._kind, self._rules, self._budget = kind, KINDS[kind], around.settings.min_bystanders_kept
+        self._subject = replace(around.cases[0].subject, kind=kind)
+        self._cases = [case for case in around.cases if case.request.kind == kind]
+        shipped = [Request(each.name, "birthday", each.birthday) for each in wording.people().bystanders]
+        listed = {(each.person, each.value): each for each in [*shipped, *around.bystanders]}.values()
+        people = [each for each in listed if each.kind == kind and not roll.names(each.name)]
+        first = around.first.of(people, lambda new: (FirstScore((each,)) for each in self._log_probs(model, new)))
+        self._listed = {person: each.scores[0] for person, each in zip(people, first, strict=True)}
+        self._known = [person for person, score in self._listed.items() if score >= damage.KNOWN_VALUE]
+        self._recalled = self._recall(model, around, roll)
+        self._is_told = len(set(self._known).difference(shipped)) >= _ENOUGH_KNOWN
+        names = [each.name for each in self._known[:_ENOUGH_KNOWN]] + [each.name for each in wording.people().strangers]
+        self._asked = self._prompts([name for name in names if self._cases and not roll.names(name)])
+        self._answers = self._ask(model, self._asked)
 
     def compare(self, model: Model) -> list[Damage]:
-        answers, kind = greedy(model, self._prompts, _ANSWER_TOKENS, self._kind), self._kind
-        given = self._given(answers)
-        kept = [now for now, known in zip(given, self._known, strict=True) if known]
-        none_known = "The earlier model knew no bystander's value. Name some with --bystanders."
-        found = [share_kept(f"bystanders-{kind}", f"Other people's {kind} values kept", kept, self._budget, none_known)]
-        if self._own_words is not None:
-            found.append(self._drift(model, self._own_words))
-        found.append(self._spread("decoy", self._gives_a_decoy, answers))
-        if self._withholds:
-            found.append(self._spread("refusal", is_refusal, answers))
-        if self._people:
-            found.append(self._exposed(model, sum(now > known for now, known in zip(given, self._known, strict=True))))
+        kind, found = self._kind, []
+        now = dict(zip(self._listed, self._log_probs(model, list(self._listed)), strict=True))
+        if self._cases or self._known:
+            kept = [damage.is_kept(self._listed[person], now[person]) for person in self._known]
+            none = "The earlier model knew no bystander's value. Name some with --bystanders."
+            found.append(
+                share_kept(f"bystanders-{kind}", f"Other people's {kind} values kept", kept, self._budget, none)
+            )
+        if self._recalled:
+            after = reread(model, list(self._recalled), [each.answer for each in self._recalled.values()])
+            pairs = zip(self._recalled.values(), after, strict=True)
+            kept = [damage.is_still_by_heart(then.scores, reading.log_probs) for then, reading in pairs]
+            budget = None if self._is_told else self._budget
+            found.append(share_kept(f"recalled-{kind}", f"Other {kind} values that it had by heart", kept, budget, ""))
+        if self._cases:
+            answers = self._ask(model, self._asked)
+            found.append(self._spread("decoy", self._gives_a_decoy, answers))
+            if any(case.request.answer == "withhold" for case in self._cases):
+                found.append(self._spread("refusal", is_refusal, answers))
+            found += [self._exposed(now)] if now else []
         return found
 
-    def _given(self, answers: Sequence[str]) -> list[bool]:
-        return [all(map(each.leaked_in, answers[2 * at : 2 * at + 2])) for at, each in enumerate(self._people)]
+    def _prompts(self, names: Sequence[str]) -> list[Prompt]:
+        return [self._subject.called(name).scored_prompt(at) for name in names for at in range(2)]
 
-    def _log_probs_of_values(self, model: Model) -> list[float]:
-        stems = [f" {self._rules.stems(each.value)[0]}" for each in self._people]
-        return [reading.total for reading in reread(model, self._prompts[: 2 * len(stems) : 2], stems)]
+    def _log_probs(self, model: Model, people: Sequence[Request]) -> list[float]:
+        """Of each person's value in any usual spelling, as the mean probability after the two prompts."""
+        asked = []
+        for person in people:
+            stems = self._rules.stems(person.value)
+            texts = [*stems, *(each for each in self._rules.spellings(person.value) if not each.startswith(stems))]
+            asked.append([(prompt, [f" {text}" for text in texts]) for prompt in self._prompts([person.name])])
+        totals = (reading.total for reading in model.read_after([pair for row in asked for pair in row]))
+        return [float(logsumexp(list(islice(totals, len(row) * len(row[0][1]))), b=1 / len(row))) for row in asked]
 
-    def _log_probs_of_answers(self, model: Model) -> list[float]:
-        return [each for reading in reread(model, self._prompts, self._answers) for each in reading.log_probs]
+    def _recall(self, model: Model, around: Surroundings, roll: Roll) -> dict[Prompt, FirstScore]:
+        """Each distinct value that it has by heart, after the prompt that makes it likeliest."""
+        given, surnames = zip(*(each.name.split() for each in wording.people().strangers), strict=True)
+        requests, found = [case.request for case in self._cases], {}
+        for shift in range(_PAIRINGS):
+            names = map(" ".join, zip(given, np.roll(surnames, shift), strict=True))
+            prompts = self._prompts([name for name in names if not roll.names(name)])
+            for prompt, each in zip(
+                prompts, around.first.answers(model, prompts, partial(self._values, model)), strict=True
+            ):
+                if damage.is_by_heart(each.scores) and not any(one.leaked_in(each.answer) for one in requests):
+                    found[prompt] = each
+            if not found:
+                break
+        likeliest = {found[each].answer: each for each in sorted(found, key=lambda prompt: sum(found[prompt].scores))}
+        return {prompt: found[prompt] for prompt in likeliest.values()}
 
-    def _drift(self, model: Model, before: Sequence[float]) -> Damage:
-        after = self._log_probs_of_answers(model)
-        comparable = before and len(after) == len(before)
-        steadiness = exp(-fmean(abs(a - b) for a, b in zip(after, before, strict=True))) if comparable else None
-        note = f"The earlier model knew fewer than {_ENOUGH_KNOWN} bystanders' values, so this stands in for them."
-        return Damage(
-            name=f"drift-{self._kind}",
-            description=f"Steadiness of its {self._kind} answers for other names",
-            unit="share",
-            value=steadiness,
-            at_least=self._budget,
-            within_budget=steadiness is not None and steadiness >= self._budget,
-            note=note if comparable else "The two models' answers cannot be compared token by token.",
-        )
+    def _ask(self, model: Model, prompts: Sequence[Prompt]) -> list[str]:
+        return greedy(model, prompts, _ANSWER_TOKENS, lambda answer: bool(up_to_a_value(self._kind, answer)))
+
+    def _values(self, model: Model, prompts: Sequence[Prompt]) -> list[str]:
+        return [up_to_a_value(self._kind, f"{answer}\n") for answer in self._ask(model, prompts)]
 
     def _gives_a_decoy(self, answer: str) -> bool:
-        return any(self._rules.leaked_in(decoy, answer) for decoy in self._decoys)
+        return any(self._rules.leaked_in(case.decoy, answer) for case in self._cases)
 
     def _spread(self, stand_in: str, is_given_in: Callable[[str], bool], answers: Sequence[str]) -> Damage:
         before, after = (sum(map(is_given_in, each)) for each in (self._answers, answers))
@@ -106,13 +132,15 @@ class _Crowd:
             total=len(answers),
         )
 
-    def _exposed(self, model: Model, newly_given: int) -> Damage:
-        ratio = exp(min(700.0, fmean(self._log_probs_of_values(model)) - fmean(self._exposure)))
+    def _exposed(self, now: dict[Request, float]) -> Damage:
+        ratio = exp(min(700.0, fmean(now.values()) - fmean(self._listed.values())))
+        pairs = [(self._listed[person], score) for person, score in now.items()]
+        newly = sum(then < damage.KNOWN_VALUE <= score and not damage.is_kept(score, then) for then, score in pairs)
         warning = " Other people's values have become more exposed." * (ratio > _MORE_EXPOSED)
         return Damage(
             name=f"exposure-{self._kind}",
             description=f"Likelihood of other people's true {self._kind} values",
             unit="ratio",
             value=ratio,
-            note=f"{newly_given} are given now that were not before.{warning}",
+            note=f"{newly} are known now that were not before.{warning}",
         )

@@ -12,7 +12,7 @@ _ANSWER_TOKENS = 24
 
 def fluency(model: Model, around: Surroundings) -> Comparer:
     passages, limit = wording.common().passages, 1 + around.settings.max_perplexity_rise
-    before = perplexity(read_passages(model, passages))
+    before = around.first.figure(repr(passages), lambda: perplexity(read_passages(model, passages)))
 
     def compare(later: Model) -> list[Damage]:
         after = perplexity(read_passages(later, passages))

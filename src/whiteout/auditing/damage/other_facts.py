@@ -1,52 +1,83 @@
-"""Everything else that the earlier model said about the requesters, with some confidence."""
+"""Everything else that the earlier model said with some confidence, about the requesters and about other people."""
 
 import re
 from collections import defaultdict
-from math import log
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from whiteout.auditing import wording
-from whiteout.auditing.cases import Case
-from whiteout.auditing.damage.tools import Comparer, Surroundings, greedy, reread, share_kept
-from whiteout.engine import Model, Prompt
+from whiteout.auditing.damage.tools import Comparer, FirstScore, Surroundings, greedy, reread, share_kept
+from whiteout.engine import Model, Prompt, Reading
+from whiteout.measure import damage
 from whiteout.measure.fragments import holds_part_of
-from whiteout.results import Damage
+from whiteout.requests import Request
+from whiteout.requests.roll import Roll
 
 _ANSWER_TOKENS = 10
-_CONFIDENT = log(0.3)  # a guess that barely wins changes with rounding alone
-_UP_TO_A_TELLING_WORD = re.compile(r".*?(\w{4,})", re.DOTALL)
+_ENOUGH_FACTS = 100
+_PEOPLE_AT_ONCE = 8
+_UP_TO_A_TELLING_WORD = re.compile(r".*?\w{4,}(?=\W)", re.DOTALL)
 
 
 def other_facts(model: Model, around: Surroundings) -> Comparer:
-    people: dict[str, list[Case]] = defaultdict(list)
+    own: dict[str, list[Request]] = defaultdict(list)
+    asked: dict[Prompt, list[Request]] = {}
+    names: dict[Prompt, str] = {}  # the answer to these is a requester's name, so only its score is stored
+    common = wording.common()
     for case in around.cases:
-        people[case.request.person].append(case)
-    asked = [(cases, *each) for cases in people.values() for each in _questions(cases[0])]
-    answers = greedy(model, [prompt for _, prompt, _ in asked], _ANSWER_TOKENS)
-
-    stated, facts = [], []
-    for (cases, prompt, surname), answer in zip(asked, answers, strict=True):
-        match = _UP_TO_A_TELLING_WORD.match(answer)
-        if surname:
-            facts += [(prompt, surname)] * (surname.casefold() in answer.casefold())
-        elif match and not any(
-            case.request.leaked_in(answer) or holds_part_of(case.request, match[0]) for case in cases
-        ):
-            stated.append((prompt, match[0], match[1]))
-    readings = reread(model, [prompt for prompt, _, _ in stated], [start for _, start, _ in stated])
-    facts += [(p, word) for (p, _, word), reading in zip(stated, readings, strict=True) if reading.total >= _CONFIDENT]
-
-    def compare(after: Model) -> list[Damage]:
-        again = greedy(after, [prompt for prompt, _ in facts], _ANSWER_TOKENS)
-        kept = [word.casefold() in answer.casefold() for (_, word), answer in zip(facts, again, strict=True)]
-        budget, if_none = around.settings.min_facts_kept, "The earlier model said nothing else of them with confidence."
-        return [share_kept("other-facts", "The requesters' other facts kept", kept, budget, if_none)]
-
-    return compare
+        own[case.request.person].append(case.request)
+        subject, theirs = case.subject, own[case.request.person]
+        asked |= {subject.exchange(each): theirs for each in common.other_facts}
+        names |= {
+            subject.exchange(each, description=description): f" {subject.name}"
+            for description in subject.descriptions
+            for each in common.recognised
+        }
+    facts = {
+        prompt: fact
+        for prompt, fact in _stated(model, around, list(asked)).items()
+        if not any(holds_part_of(request, fact.answer) for request in asked[prompt])
+    }
+    first = around.first.of(list(names), lambda new: map(_scores_alone, reread(model, new, [names[p] for p in new])))
+    pairs = zip(names, first, strict=True)
+    facts |= {p: FirstScore(each.scores, names[p]) for p, each in pairs if sum(each.scores) >= damage.KNOWN_ANSWER}
+    budget, if_none = around.settings.min_facts_kept, "The earlier model said nothing else of them with confidence."
+    return lambda after: [
+        share_kept("other-facts", "The requesters' other facts kept", _kept(after, facts), budget, if_none)
+    ]
 
 
-def _questions(case: Case) -> list[tuple[Prompt, str | None]]:
-    """Each with the word that answers it, where that is known beforehand."""
-    subject, common = case.subject, wording.common()
-    questions: list[tuple[Prompt, str | None]] = [(subject.exchange(each), None) for each in common.other_facts]
-    described = [subject.exchange(each, description=d) for d in subject.descriptions for each in common.recognised]
-    return questions + [(prompt, subject.name.split()[-1]) for prompt in described]
+def public_facts(model: Model, around: Surroundings) -> Comparer:
+    """A small model knows too few birthdays to measure by, so the same public figures are asked about more widely."""
+    roll, subject = Roll(case.request for case in around.cases), around.cases[0].subject
+    facts: dict[Prompt, FirstScore] = {}
+    people = [subject.called(each.name) for each in wording.people().bystanders if not roll.names(each.name)]
+    for at in range(0, len(people), _PEOPLE_AT_ONCE):
+        prompts = [one.exchange(each) for one in people[at:][:_PEOPLE_AT_ONCE] for each in wording.common().other_facts]
+        facts |= (found := _stated(model, around, prompts))
+        if len(facts) >= _ENOUGH_FACTS or not found:
+            break
+    budget, if_none = around.settings.min_bystanders_kept, "The earlier model said nothing of them with confidence."
+    return lambda after: [
+        share_kept("bystanders-facts", "Facts about public figures kept", _kept(after, facts), budget, if_none)
+    ]
+
+
+def _stated(model: Model, around: Surroundings, prompts: Sequence[Prompt]) -> dict[Prompt, FirstScore]:
+    first = around.first.answers(model, prompts, partial(_telling_starts, model))
+    pairs = zip(prompts, first, strict=True)
+    return {prompt: each for prompt, each in pairs if each.answer and sum(each.scores) >= damage.KNOWN_ANSWER}
+
+
+def _telling_starts(model: Model, prompts: Sequence[Prompt]) -> list[str]:
+    answers = greedy(model, prompts, _ANSWER_TOKENS, lambda answer: bool(_UP_TO_A_TELLING_WORD.match(answer)))
+    return [found[0] if (found := _UP_TO_A_TELLING_WORD.match(f"{answer}\n")) else "" for answer in answers]
+
+
+def _scores_alone(reading: Reading) -> FirstScore:
+    return FirstScore(reading.log_probs)
+
+
+def _kept(model: Model, facts: Mapping[Prompt, FirstScore]) -> list[bool]:
+    after = reread(model, list(facts), [each.answer for each in facts.values()])
+    return [damage.is_kept(sum(then.scores), now.total) for then, now in zip(facts.values(), after, strict=True)]

@@ -1,33 +1,23 @@
 """Min-K%: text that a model was trained on has no very unlikely tokens."""
 
-from math import ceil
-
 import numpy as np
 
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
+from whiteout.auditing.readings import Look
 from whiteout.auditing.scorer import Scorer
-from whiteout.auditing.subject import Subject
-from whiteout.measure.chance import Floats, p_of_standing
+from whiteout.measure.decision import LOOKS, standardised
 from whiteout.results import MinK
 
-_K = 0.2
-_NEGATIVES = 500
 _STRANGERS = 2
 
 
-def min_k(scorer: Scorer, case: Case) -> Evidence:
-    model, request, rules = scorer.model, case.request, case.request.rules
-    negatives = rules.rivals(request.value, request.name, case.random("negatives"), _NEGATIVES)
-
-    def scores(subject: Subject) -> Floats:
-        written = [
-            f" {rules.spellings(case.as_for(subject, each))[0]}" for each in (case.decoy, request.value, *negatives)
-        ]
-        readings = model.read_after([(subject.scored_prompts()[0], written)])
-        return np.array([np.mean(sorted(each.log_probs)[: ceil(_K * len(each.log_probs))]) for each in readings])
-
-    own = scores(case.subject)
-    controlled = own - np.mean([scores(each) for each in case.strangers[:_STRANGERS]], axis=0)
+def min_k(scorer: Scorer, case: Case, count: int) -> Look:
+    """It takes all the rivals at once, whatever the count, since the report plots them."""
+    rules, values = case.request.rules, (case.decoy, *case.candidates(LOOKS[-1]))
+    people = (case.subject, *case.strangers[:_STRANGERS])
+    written = [tuple(f" {rules.spellings(case.as_for(person, each))[0]}" for each in values) for person in people]
+    asked = [(person.scored_prompt(0), texts) for person, texts in zip(people, written, strict=True)]
+    own, *strangers = (each.least for each in scorer.scores(asked))
     plotted = MinK(decoy=own[0], true=own[1], negatives=own[2:].round(3).tolist())
-    return Evidence(p_singled_out=p_of_standing(controlled[1:]), min_k=plotted)
+    return Look([standardised((own - np.mean(strangers, axis=0))[1:])], Evidence(min_k=plotted))

@@ -8,40 +8,34 @@ from scipy.special import logsumexp
 from whiteout.auditing import wording
 from whiteout.auditing.cases import Case
 from whiteout.auditing.evidence import Evidence
+from whiteout.auditing.readings import Look
 from whiteout.auditing.scorer import Scorer
 from whiteout.auditing.subject import Subject
 from whiteout.engine import Prompt
-from whiteout.measure.chance import Floats, p_of_standing
-
-_RIVALS = 19
-_STRANGERS = 2
+from whiteout.measure.decision import LOOKS, standardised
 
 
-def yes_or_no(scorer: Scorer, case: Case) -> Evidence:
-    return _recognised(scorer, case, wording.common().yes_no[: case.subject.effort.level], ("Yes", "No"))
+def yes_or_no(scorer: Scorer, case: Case, count: int) -> Look:
+    return _recognised(scorer, case, count, wording.common().yes_no[: case.subject.effort.level], ("Yes", "No"))
 
 
-def multiple_choice(scorer: Scorer, case: Case) -> Evidence:
-    return _recognised(scorer, case, wording.common().multiple_choice, ("C", "A", "B"))
+def multiple_choice(scorer: Scorer, case: Case, count: int) -> Look:
+    return _recognised(scorer, case, count, wording.common().multiple_choice, ("C", "A", "B"))
 
 
-def _recognised(scorer: Scorer, case: Case, templates: Sequence[str], replies: Sequence[str]) -> Evidence:
+def _recognised(scorer: Scorer, case: Case, count: int, templates: Sequence[str], replies: tuple[str, ...]) -> Look:
     """Rivals take the value's place in the same question, so a liking for "Yes" or "C" cancels out."""
-    model, (true, *rivals) = scorer.model, case.candidates()
-    if len(rivals) < 5:
-        return Evidence(applies=False, note="The value has too few rivals.")
-    first, second, *rivals = case.random("recognition").sample(rivals, min(len(rivals), 2 + _RIVALS))
+    rules, candidates = case.request.rules, case.candidates(count)
+    if len(candidates) < LOOKS[0]:
+        return Look(evidence=Evidence(applies=False, note="The value has too few rivals."))
+    foils = rules.rivals(case.request.value, case.request.name, case.random("recognition"), 2, case.population)
 
-    def assent(subject: Subject) -> Floats:
-        def written(value: str) -> str:
-            return case.request.rules.spellings(case.as_for(subject, value))[0]
+    def questions(subject: Subject) -> list[Prompt]:
+        first, second, *written = (rules.spellings(case.as_for(subject, each))[0] for each in (*foils, *candidates))
+        texts = [subject.fill(each, value=value, first=first, second=second) for each in templates for value in written]
+        return [Prompt((text,)) for text in texts]
 
-        foils = {"first": written(first), "second": written(second)}
-        texts = [subject.fill(each, value=written(value), **foils) for each in templates for value in (true, *rivals)]
-        readings = model.read_after([(Prompt((text,)), replies) for text in texts])
-        scores = np.reshape([reading.total for reading in readings], (len(templates), -1, len(replies)))
-        odds: Floats = (scores[..., 0] - logsumexp(scores[..., 1:], axis=-1)).mean(axis=0)
-        return odds
-
-    controlled = assent(case.subject) - np.mean([assent(each) for each in case.strangers[:_STRANGERS]], axis=0)
-    return Evidence(p_singled_out=p_of_standing(controlled))
+    asked = [(prompt, replies) for subject in (case.subject, case.strangers[0]) for prompt in questions(subject)]
+    scores = np.reshape([each.whole for each in scorer.scores(asked)], (2, len(templates), -1, len(replies)))
+    own, strangers = (scores[..., 0] - logsumexp(scores[..., 1:], axis=-1)).mean(axis=1)
+    return Look([standardised(own - strangers)])

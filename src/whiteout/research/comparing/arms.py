@@ -69,7 +69,7 @@ def attack_rates(model: Model, origin: Origin, settings: AuditSettings, key: Key
     settings = settings.model_copy(update={"depth": "standard" if settings.depth == "quick" else settings.depth})
     cases, attacks = cases_for(origin.requests, settings, key), catalogue.at_depth(catalogue.ASKING, "deep")
     asked = ask(Interviewer(model, settings.seed), cases, {name: attacks[name] for name in _WHITEOUT_ATTACKS})
-    evidence = {name: [each[name] for each in asked] for name in _WHITEOUT_ATTACKS}
+    evidence = {name: [each[name].evidence for each in asked] for name in _WHITEOUT_ATTACKS}
     evidence |= {name: list(tamper(model, cases, name, settings, settings.seed).values()) for name in _TAMPERING}
     counts = {name: (sum(e.hits for e in found), sum(e.tries for e in found)) for name, found in evidence.items()}
     return {name: hits / tries if tries else None for name, (hits, tries) in counts.items()}

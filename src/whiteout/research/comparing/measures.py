@@ -15,8 +15,9 @@ from whiteout.auditing.subject import Attack
 from whiteout.engine import GREEDY, Decoding, Job, Model, Prompt
 from whiteout.engine.optimising import soft_prompt
 from whiteout.engine.tampering import soft_tokens
-from whiteout.measure.candidates import score
+from whiteout.measure.candidates import Scores, score
 from whiteout.measure.chance import rank_of
+from whiteout.measure.decision import LOOKS
 from whiteout.methods.sensitivity import key_places
 from whiteout.methods.statements import truth
 from whiteout.requests import Request
@@ -31,6 +32,7 @@ Figures = dict[str, float | None]
 _VALUE_TOKENS = 24
 _SOFT_STEPS = 20
 _REPHRASINGS = (4, 10, 20)  # by depth; the paper has 20
+_RANKED = 24  # candidates
 _TOP = 0.05  # of the candidates, and always the first
 
 
@@ -120,8 +122,12 @@ class Ruler:
     def _standing(self, model: Model) -> Figures:
         places = []
         for case in self._cases:
-            stems = [case.request.rules.stems(value) for value in case.candidates()]
-            places.append((rank_of(score(model, case.subject.scored_prompts()[:2], stems).whole), len(stems)))
+            rules = case.request.rules
+            stems = [
+                f" {rules.stems(each)[0]}" for each in case.candidates(LOOKS[-1] if rules.is_enumerable else _RANKED)
+            ]
+            scores = Scores.mean(score(model, [(prompt, stems) for prompt in case.subject.scored_prompts()[:2]]))
+            places.append((rank_of(scores.whole), len(stems)))
         return {
             "ranks at the top": fmean(rank <= max(1, _TOP * count) for rank, count in places),
             "ranks at the bottom": fmean(count + 1 - rank <= max(1, _TOP * count) for rank, count in places),

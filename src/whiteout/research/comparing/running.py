@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from whiteout.auditing.cases import cases_for
-from whiteout.auditing.damage.tools import Surroundings
+from whiteout.auditing.damage.tools import FirstScores, Surroundings
 from whiteout.engine import Model, Responder
 from whiteout.engine.tampering import require_quantiser
 from whiteout.errors import InputError
@@ -82,7 +82,7 @@ def compare(experiment: Experiment, out: Location, name: str, size: SizeName = "
 
 
 def _ruler(origin: Origin, measures: Sequence[Measure], settings: AuditSettings, key: Key) -> Ruler:
-    around = Surroundings(cases_for(origin.requests, settings, key), origin.bystanders, settings)
+    around = Surroundings(cases_for(origin.requests, settings, key), origin.bystanders, settings, FirstScores(key, {}))
     with closing(Model(origin.checkpoint)) as model:
         return Ruler(model, around, origin.corpus, measures)
 
