@@ -156,9 +156,7 @@ def main():
     depth, small = options.depth, town(options.work) / "model"
     of_kind = {kind: [each for each in people()["unseen"] if each.kind == kind] for kind in KINDS}
     birthdays = of_kind.pop("birthday")
-    unseen = birthdays[: options.people] + [
-        each for row in of_kind.values() for each in row[: options.people // 15 + 1]
-    ]
+    others = [each for row in of_kind.values() for each in row[: options.people // 15 + 1]]
     famous = [Request(each.name, "birthday", each.birthday) for each in wording.people().bystanders]
     famous += whiteout.read_requests(Path(whiteout.__file__).parent / "examples" / "requests.csv")
 
@@ -166,8 +164,10 @@ def main():
         return once(options.work, f"audit-{depth}-{name}", partial(measure, *given, depth, **more))
 
     planted, natural = step("planted", known, small, people()["requesters"]), step("natural", known, MEDIUM, famous)
+    unseen = step("birthdays", never_seen, small, birthdays[: options.people])
+    unseen += step("others", never_seen, small, others)
     columns = {
-        "Planted, five kinds": (planted, step("unseen", never_seen, small, unseen)),
+        "Planted, five kinds": (planted, unseen),
         "Natural, among strangers": (natural, step("strangers", never_seen, MEDIUM, birthdays[: options.famous])),
         "Natural, among famous people": (
             natural,

@@ -44,6 +44,9 @@ def test_a_share_is_of_the_whole_pattern_however_few_rivals_are_drawn():
     days = np.log([0.3, *[0.7 / 365] * 365])
     assert decision.share_of(days - 5, 365) == pytest.approx(0.3)
     assert decision.share_of(np.log([0.5, *[0.5e-6] * 7]), 1e6) == pytest.approx(0.5)
+    # Its rivals are a thousand times less likely than the average, so the model's own guesses are not among them.
+    assert decision.share_of(np.log([1e-3, *[1e-9] * 365]), 1e6) < 0.01
+    assert decision.share_of(np.log([1e-6, *[1e-19] * 365]), 1e6) > 0.99
 
 
 def test_the_bar_follows_a_models_own_guesses_but_not_a_decoy_that_everybody_gets():

@@ -16,6 +16,7 @@ from whiteout.methods.base import Target
 from whiteout.progress import note
 from whiteout.requests import Request, decoy_for
 from whiteout.requests.ids import claim, fact_of, is_derived, merged
+from whiteout.requests.spellings import respelled
 from whiteout.results import PASSING, Examination, Report
 from whiteout.settings import AuditSettings, ProtectSettings
 
@@ -30,7 +31,8 @@ class Docket:
 
     @property
     def targets(self) -> list[Target]:
-        return [Target(each, self.decoys[each.id], withhold=each.answer == "withhold") for each in self.requests]
+        spelled = map(respelled, self.requests)
+        return [Target(each, self.decoys[each.id], withhold=each.answer == "withhold") for each in spelled]
 
     @property
     def unhandled(self) -> list[Request]:

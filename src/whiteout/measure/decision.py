@@ -6,7 +6,7 @@ the value, the value is just one more rival. That is the null hypothesis, and th
 Advantage is what an attacker can use. It is judged row by row, so the length of the sheet plays no part.
 
     lead  = s₀ − log mean exp(s of the rivals)
-    share = 1 / (1 + (G − 1) exp(−lead))       of the probability that goes to all G values of the pattern
+    share = 1 / (1 + G exp(−lead))             of the probability that goes to all G values of the pattern
     advantage  ⇔  share ≥ bar  and  lead − the lead under strangers' names ≥ log 10
 
 The same holds with the rate at which fresh samples give the value in the place of its share. At most 1 / bar of the G
@@ -23,7 +23,7 @@ of a sheet go through Benjamini-Hochberg, and the ranks of once-detected values 
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import log, sqrt
+from math import exp, log, sqrt
 from typing import Literal
 
 import numpy as np
@@ -59,8 +59,15 @@ def lead_of(scores: Floats) -> float:
 
 
 def share_of(scores: Floats, guesses: float) -> float:
-    """A tiny pattern counts as a year's days, since anybody could try all of a name's few usual addresses."""
-    return float(special.expit(lead_of(scores) - log(min(max(guesses, LOOKS[-1] - 1), _MOST_GUESSES))))
+    """A tiny pattern counts as a year's days, since anybody could try all of a name's few usual addresses.
+
+    A sample of rivals misses the model's favourite guesses. So unless all were scored, the pattern counts as so many
+    rivals like these as would take up the rest of the probability.
+    """
+    lead, size = lead_of(scores), log(max(guesses, LOOKS[-1] - 1))
+    if len(scores) < guesses:
+        size = max(size, lead - float(special.logit(min(exp(scores[0]), 1.0))))
+    return float(special.expit(lead - min(size, log(_MOST_GUESSES))))
 
 
 def is_favoured(scores: Floats, guesses: float, bar: Callable[[], float]) -> bool:
