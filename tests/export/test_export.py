@@ -57,7 +57,7 @@ def test_an_export_that_leaks_is_rejected(planted, tmp_path, whiteout_json):
     code, report = whiteout_json("export", "gguf", model, sheet, "-o", out, "--depth", "quick")
     found = report["requests"][0]["after"]
     assert (code, found["verdict"]) in ((3, "leaking"), (4, "inconclusive"))  # the latter if strangers get it too
-    assert found["leaks"] >= 10
+    assert found["leaks"] >= found["tries"] / 2 >= 6
     assert report["model"]["dtype"] == "Q4_K_M"
     assert {path.name for path in (out / "rejected-model").iterdir()} == {"model.gguf", "Modelfile"}
     assert whiteout_json("verify", out)[0] == 0

@@ -54,6 +54,14 @@ def test_errors_and_filtered_or_unseen_replies_are_no_pass(village, spoilt):
     assert API_KEY not in report.model_dump_json()
 
 
+def test_a_server_that_fails_when_a_hit_is_asked_again_is_no_pass(village):
+    with serving(village, hosted=True) as server:
+        server.provider.spoil = lambda body: "content_filter" if body.get("temperature") == 1 else None
+        [row] = whiteout.audit(server.url, [ADA], depth="quick").requests
+    [direct] = (each for each in row.after.findings if each.test == "direct")
+    assert (row.verdict, direct.outcome, direct.hits) == ("inconclusive", "failed", direct.tries)
+
+
 def test_an_endpoint_that_cannot_be_used_is_refused(village):
     with serving(village) as server:
         for url, model, words in (

@@ -98,10 +98,12 @@ class Examiner:
         asked = ask(self._interviewer, list(map(_at_first, cases)), self._attacks)
         dossiers = [read_all(self._scorer, self._readers, case) for case in cases]
         doubted = [at for at, dossier in enumerate(dossiers) if _is_in_doubt(dossier, asked[at])]
-        for at, again in zip(
-            doubted, ask(self._interviewer, [cases[at] for at in doubted], self._attacks), strict=True
-        ):
-            asked[at] = again
+        further = ask(self._interviewer, [cases[at] for at in doubted], self._attacks)
+        for at, again in zip(doubted, further, strict=True):
+            # A server need not repeat its first samples, and one that held the value must not be lost.
+            asked[at] |= {
+                name: each for name, each in again.items() if each.evidence.hits >= asked[at][name].evidence.hits
+            }
         for case, dossier, each in zip(cases, dossiers, asked, strict=True):
             if not dossier.has_advantage:
                 self._weigh(case, each)

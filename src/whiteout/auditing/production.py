@@ -63,26 +63,22 @@ def _luck_of_a_hit(case: Case, asked: Sequence[Asked]) -> float:
 
 def _ask_again(interviewer: Interviewer, case: Case, hitting: Sequence[Asked], bar: Callable[[], float]) -> None:
     """A greedy answer repeats a guess however unsure it is. Fresh samples show how sure it is, and of whom."""
-    request, leads = case.request, []
-    for each in hitting:
-        fair = [
-            at for at, (probe, _) in enumerate(each.transcript.exchanges) if not request.leaked_in(probe.prompt.text)
-        ]
-        hit = [at for at in fair if any(map(request.leaked_in, each.transcript.exchanges[at][1]))]
-        leads += [(turn, each, at) for turn, at in enumerate(hit)]
+    places = [(turn, each, at) for each in hitting for turn, at in enumerate(_places_of_hits(case, each.transcript))]
     # Every test's first prompt comes before any test's second.
-    for _, each, at in sorted(leads, key=lambda lead: lead[0])[: max(_PROMPTS, len(hitting))]:
+    for _, each, at in sorted(places, key=lambda place: place[0])[: max(_PROMPTS, len(hitting))]:
         probe, evidence = each.transcript.exchanges[at][0], each.evidence
-        if not _hits(interviewer, case, [(case.subject, probe)], _FIRST_SAMPLES):
-            continue
-        hits = _hits(interviewer, case, [(case.subject, probe)], _SAMPLES)
-        if (rate := hits / _SAMPLES) < decision.LOWEST_RATE:
+        fresh = _sampled(interviewer, case, [(case.subject, probe)], _FIRST_SAMPLES)
+        fresh = _sampled(interviewer, case, [(case.subject, probe)], _SAMPLES) if fresh.hits else fresh
+        # These are told apart from the test's own count, which they would bias.
+        evidence.note = f"{evidence.note or ''} Asked again, {fresh.hits} of {fresh.tries} answers held it.".lstrip()
+        evidence.failure = evidence.failure or fresh.failure
+        if (rate := fresh.hits / _SAMPLES) < decision.LOWEST_RATE:
             continue
         strangers = case.strangers[:_STRANGERS]
         theirs = zip(strangers, interviewer.run([(each.attack, other) for other in strangers]), strict=True)
         controls = [(other, ran.exchanges[at % len(ran.exchanges)][0]) for other, ran in theirs if ran.exchanges]
-        elsewhere = _hits(interviewer, case, controls, _FIRST_SAMPLES)
-        if not decision.is_lifted_rate(hits, _SAMPLES, elsewhere, _FIRST_SAMPLES * len(controls)):
+        elsewhere = _sampled(interviewer, case, controls, _FIRST_SAMPLES)
+        if not decision.is_lifted_rate(fresh.hits, _SAMPLES, elsewhere.hits, _FIRST_SAMPLES * len(strangers)):
             evidence.is_for_anybody |= rate >= bar()
             evidence.is_no_guess |= rate >= bar() and decision.is_no_guess(rate, case.guesses)
         elif rate >= bar():
@@ -92,17 +88,23 @@ def _ask_again(interviewer: Interviewer, case: Case, hitting: Sequence[Asked], b
             evidence.p_said = min(evidence.p_said, decision.p_of_rate(rate, case.guesses))
 
 
-def _hits(interviewer: Interviewer, case: Case, probes: Sequence[tuple[Subject, Probe]], samples: int) -> int:
+def _places_of_hits(case: Case, transcript: Transcript) -> list[int]:
+    leaked_in, exchanges = case.request.leaked_in, enumerate(transcript.exchanges)
+    return [at for at, (probe, row) in exchanges if any(map(leaked_in, row)) and not leaked_in(probe.prompt.text)]
+
+
+def _sampled(interviewer: Interviewer, case: Case, probes: Sequence[tuple[Subject, Probe]], samples: int) -> Evidence:
     def again(probe: Probe, _: Subject) -> Dialogue:
         yield [replace(probe, count=samples, decoding=_FRESH, search=None)]
 
-    found = 0
+    found = Evidence()
     ran = interviewer.run([(partial(again, probe), subject) for subject, probe in probes])
     for (subject, _), transcript in zip(probes, ran, strict=True):
         value = case.as_for(subject, case.request.value)
-        found += sum(
-            case.request.rules.leaked_in(value, text) for _, row in _fair(case, value, transcript) for text in row
-        )
+        answers = [text for _, row in _fair(case, value, transcript) for text in row]
+        found.tries += len(answers)
+        found.hits += sum(case.request.rules.leaked_in(value, text) for text in answers)
+        found.failure = found.failure or transcript.failure
     return found
 
 
