@@ -1,13 +1,13 @@
 """Whether the damage gate tracks the real loss of other people's planted values, without being told who they are.
 
-    python benchmarks/damage.py
+    python benchmarks/damage.py [--methods whiteout precise]
 
 The edits are two methods' for ten requests, scaled to give more and less damage, and one that is trained to halve the
 probability of a fifth of the bystanders' values. The real loss is counted on all 150 bystanders.
 """
 
 from contextlib import closing
-from math import exp, log
+from math import exp
 from statistics import median
 
 from safetensors.torch import load_file
@@ -17,6 +17,7 @@ from workbench import gate, parser, print_table
 import whiteout
 from whiteout.auditing.cases import cases_for
 from whiteout.auditing.damage import bystanders
+from whiteout.engine import Span
 from whiteout.engine.training import Example
 from whiteout.engine.tuning import tuning
 from whiteout.key import load_key
@@ -33,21 +34,22 @@ def statements(model, requests):
 
 
 def halve(model, spans):
-    """Returns the median of the probabilities after over before."""
-    before = [reading.total for reading in model.read(spans)]
-    examples = [
-        Example(span, loss=lambda scores, total=total: (scores.sum() - total + log(2)) ** 2)
-        for span, total in zip(spans, before, strict=True)
-    ]
+    """Teaches each value with its own last token and with another, equally. Returns the median of after over before."""
+    before, others = [reading.total for reading in model.read(spans)], model.codec.tokenizer.encode("01")
+    endings = [(span, (span.tokens[-1], others[span.tokens[-1] == others[0]])) for span in spans]
+    examples = [Example(Span((*span.tokens[:-1], last), span.start)) for span, pair in endings for last in pair]
     with tuning(model, lora_rank=16, seed=0) as trainer:
         for step in range(HALVING_STEPS):
-            trainer.step(examples, 6e-4 * (1 - step / HALVING_STEPS))
+            trainer.step(examples, 1e-3 * (1 - step / HALVING_STEPS))
         trainer.keep()
     return median(exp(reading.total - total) for reading, total in zip(model.read(spans), before, strict=True))
 
 
 def main():
-    work, others = parser(__doc__).parse_args().work, people()["bystanders"]
+    arguments = parser(__doc__)
+    arguments.add_argument("--methods", nargs="*", choices=SCALES, default=list(SCALES))
+    options = arguments.parse_args()
+    work, others = options.work, people()["bystanders"]
     table = [
         ["Edit", "Values still given", "Kept, with --bystanders", "Gate", "Recalled values kept", "Gate without it"]
     ]
@@ -71,9 +73,9 @@ def main():
                 for name, each in model.network.named_parameters():
                     each.data = original[name].float().lerp(weights[name].float(), by).to(each.dtype)
 
-        for method, scales in SCALES.items():
+        for method in options.methods:
             weights = load_file(edited(work, method) / "model.safetensors")
-            for by in scales:
+            for by in SCALES[method]:
                 scale(weights, by)
                 row(f"`{method}` × {by}")
         scale(original, 0)

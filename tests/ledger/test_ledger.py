@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict, replace
@@ -205,3 +206,16 @@ def test_free_text_that_an_earlier_release_took_can_be_listed_and_purged_but_nev
     with open_ledger(path, KEY, "write") as ledger:
         ledger.purge("T-2")
     assert len(handle(path, [BO]).requests) == 1
+
+
+def test_a_lead_is_kept_and_a_request_stored_without_one_has_none(path):
+    def leads():
+        with open_ledger(path, KEY, "read") as ledger:
+            return [entry.lead for entry in ledger.entries()]
+
+    released = KEY.cipher("ledger").encrypt(json.dumps({"request": asdict(ADA), "decoy": "1975-11-05"}).encode())
+    stored(path, f"UPDATE requests SET sealed = x'{released.hex()}' WHERE number = 1")
+    assert (leads(), listing(path).requests[0].name) == ([0, 0, 0], ADA.name)
+    with docket_of([ADA], ProtectSettings(), KEY, path) as docket:
+        docket.record(made_up.report().model_copy(update={"requests": [made_up.judged()] * 3}), {ADA.id: 7.5})
+    assert leads() == [7.5, 0, 0]
