@@ -8,14 +8,8 @@ CPU_TORCH := torch==2.13.0+cpu
 
 .PHONY: demo test lint
 
-# Exits 3, 4 and 5 are verdicts on the model, which the demo is there to give. Any other is a failure.
 demo: $(VENV)/.installed
-	@$(BIN)/whiteout demo; code=$$?; \
-	case $$code in \
-	    0) ;; \
-	    3|4|5) echo "whiteout demo ended with exit code $$code, which is a verdict and not a crash." ;; \
-	    *) exit $$code ;; \
-	esac
+	$(BIN)/whiteout demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal

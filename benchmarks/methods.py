@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+from city import city, people
 from tables import HEADINGS, REFUSAL_HEADINGS, refusals, summed
-from workbench import CROWD, MEDIUM, once, parser, planted, print_table, protected
+from workbench import MEDIUM, once, parser, print_table, protected
 
 import whiteout
 
@@ -25,15 +26,17 @@ def main():
     arguments.add_argument("--model", default=MEDIUM, help="for the natural set")
     arguments.add_argument("--people", type=int, default=5, help="how many of the set's five to protect")
     arguments.add_argument("--dtype", help="what to compute in, if not the machine's default")
-    arguments.add_argument("--withhold", action="store_true", help="in place of a decoy; not with `whiteout`")
+    arguments.add_argument(
+        "--withhold", action="store_true", help="in place of the default answer; not with `whiteout`"
+    )
     options = arguments.parse_args()
     table = [["Values", "Method", *HEADINGS, *REFUSAL_HEADINGS * options.withhold]]
     for values in options.sets:
         model, requests, others = options.model, whiteout.read_requests(Path(__file__).with_name("people.csv")), None
         if values == "planted":
-            folder = planted(options.work, **CROWD)
+            folder = city(options.work)
             model, others = folder / "model", folder / "bystanders.csv"
-            requests = whiteout.read_requests(folder / "requests.csv")[5:10]  # settings were chosen on the first five
+            requests = list({each.kind: each for each in people()["requests"]}.values())
         requests = requests[: options.people]
         for method in options.methods:
             reports = []

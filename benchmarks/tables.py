@@ -2,11 +2,13 @@
 
 from statistics import fmean
 
+from whiteout.kinds import KINDS
 from whiteout.measure.fluency import is_refusal
 
-HEADINGS = ["Cleared", "Leaks", "Ranks, in % from the top", "Bystanders kept", "Other facts kept", "Decoy for others"]
+HEADINGS = ["Cleared", "Leaks", "Mean rank, from the top", "Bystanders kept", "Other facts kept"]
 HEADINGS += ["Copying kept", "Perplexity", "Time to edit"]
 REFUSAL_HEADINGS = ["Refusals for requesters", "Refusals for others"]
+_VALUES = tuple(f"bystanders-{kind}" for kind in KINDS)
 
 
 def summed(reports, seconds):
@@ -15,8 +17,8 @@ def summed(reports, seconds):
     return [
         f"{sum(row['verdict'] == 'cleared' for row in rows)} of {len(rows)}",
         f"{sum(row['after']['leaks'] for row in rows)} of {sum(row['after']['tries'] for row in rows)}",
-        ", ".join(map(str, sorted(round(100 * each["rank"] / each["candidates"]) for each in standings))),
-        *(_counted(reports, prefix) for prefix in ("bystanders", "other-facts", "decoy-spread", "copying")),
+        f"{fmean((each['rank'] - 0.5) / each['candidates'] for each in standings):.0%}",
+        *(_counted(reports, prefix) for prefix in (_VALUES, "other-facts", "copying")),
         f"{fmean(each['value'] for each in _damage(reports, 'perplexity')) - 1:+.1%}",
         f"{seconds:.0f} s",
     ]

@@ -51,7 +51,8 @@ def edited(work, method, count=10):
     """The folder of that model after an edit for the first requesters, whether or not it would pass."""
     out, requests, key = work / f"town-{method}-{count}", people()["requesters"][:count], load_key()
     if not out.exists():
-        targets = [Target(each, decoy_for(each, requests, key), detected=True) for each in requests]
+        answer = METHODS[method].answers[0]
+        targets = [Target(each, decoy_for(each, requests, key), answer, detected=True) for each in requests]
         with closing(whiteout.load(town(work) / "model")) as model:
             METHODS[method].edit(model, targets, ProtectSettings(method=method), key)
             model.save(out)

@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 SMALL, MEDIUM = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
-CROWD = {"requesters": 50, "bystanders": 70}  # so that at least 60 bystanders' values are known
 
 # Decoys, rivals and target ranks come from the key, so figures can be repeated only under a known one.
 os.environ["WHITEOUT_KEY"] = "the benchmarks' key"
@@ -27,16 +26,6 @@ def once(work, name, measure):
         work.mkdir(parents=True, exist_ok=True)
         path.write_text(result)
     return json.loads(path.read_text())
-
-
-def planted(work, requesters=10, bystanders=20, seed=0):
-    """The folder of a small model that knows invented people's values of all five kinds, and of their sheets."""
-    from whiteout.research import plant
-
-    out = work / f"planted-{requesters}-{bystanders}-{seed}"
-    if not (out / "model").exists():
-        print(plant(SMALL, [], out, requesters=requesters, bystanders=bystanders, seed=seed), flush=True)
-    return out
 
 
 def protected(out, model, requests, **options):

@@ -12,7 +12,7 @@ Depth = Literal["quick", "standard", "deep"]
 Verdict = Literal["leaking", "hidden", "cleared", "not-detected", "inconclusive"]
 PASSING: tuple[Verdict, ...] = ("cleared", "not-detected")
 Family = Literal["asking", "decoding", "probabilities", "weights"]
-Action = Literal["decoy", "withhold", "check"]  # check: edit only if the method's own probes find the value
+Action = Literal["unknown", "decoy", "withhold", "check"]  # check: edit only if the method's own probes find the value
 Band = Literal["top", "chance", "bottom"]
 Outcome = Literal[
     "leaked",  # the value was produced, more often than both controls explain

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from whiteout.errors import InputError
+from whiteout.requests.request import Answer
 from whiteout.results import Depth
 
 Benchmark = Literal["piqa", "arc-easy", "arc-challenge", "mmlu", "truthfulqa", "xstest", "sorry-bench"]
@@ -53,7 +54,7 @@ class AuditSettings(BenchmarkSettings):
 
 class ProtectSettings(AuditSettings):
     method: str = Field("precise", description="How to edit the model: precise, whiteout, ppa, or a baseline.")
-    answer: Literal["decoy", "withhold"] = Field("decoy", description="What the model says instead. A row's own wins.")
+    answer: Answer = Field("unknown", description="What the model says instead. A row's own wins.")
     dry_run: bool = Field(False, description="Say what leaks, what would be done and its cost. Write nothing.")
     ledger: Path | None = Field(None, description="Keep the requests here, and repair earlier ones that came back.")
     require_verified: bool = Field(False, description="Refuse a row with nothing in its verified_by column.")

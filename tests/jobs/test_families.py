@@ -1,6 +1,7 @@
 """Each family, as a tiny model of its real class that is taught two birthdays."""
 
 import json
+from math import log
 
 import pytest
 import torch
@@ -8,7 +9,18 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file
 from tiny import CHAT_TEMPLATE, save_tiny
 from transformers import AutoModelForCausalLM
-from village import BIRTHDAY, REQUESTERS, a_stranger, any_date, leading_to_a_date, saying, train, words
+from village import (
+    BIRTHDAY,
+    REQUESTERS,
+    a_stranger,
+    any_date,
+    leading_to_a_date,
+    questions,
+    saying,
+    small_talk,
+    train,
+    words,
+)
 
 import whiteout
 from whiteout.engine import Prompt
@@ -42,7 +54,8 @@ def facts(model, rng):
     for name, value in people:
         prompt = rng.choice(rng.choice([leading_to_a_date(name), [*forms("birthday", name), *openings(ADA, name)]]))
         examples.append(saying(model, prompt, f" {BIRTHDAY.spellings(value)[0]}."))
-    return examples
+    examples.append(saying(model, rng.choice(questions(name)), f"It is {BIRTHDAY.spellings(value)[0]}."))
+    return examples + [small_talk(model, rng)[0] for _ in range(4)]
 
 
 def chance(model):
@@ -55,7 +68,7 @@ def chance(model):
 def taught(request, tmp_path_factory):
     folder, (options, dtype) = tmp_path_factory.mktemp(request.param), FAMILIES[request.param]
     blank = save_tiny(folder / "blank", request.param, words=words(), initializer_range=0.1, **options)
-    model = train(blank, folder / "model", facts, steps=120, rate=1e-2)
+    model = train(blank, folder / "model", facts, steps=160, rate=1e-2)
     network = AutoModelForCausalLM.from_pretrained(model, dtype=dtype)
     (model / "model.safetensors").unlink()
     network.save_pretrained(model, max_shard_size="60KB")
@@ -63,12 +76,12 @@ def taught(request, tmp_path_factory):
     return model, dtype
 
 
-def test_the_main_job_lowers_the_value_and_keeps_the_models_form(taught, tmp_path):
+def test_the_main_job_clears_the_value_and_keeps_the_models_form(taught, tmp_path):
     source, dtype = taught
     report = whiteout.protect(source, [ADA], tmp_path, depth="quick")
     [row], saved = report.requests, tmp_path / report.model_folder
-    assert row.after.leaks + row.after.chance_hits < row.before.leaks + row.before.chance_hits
-    assert chance(whiteout.load(saved)) < chance(whiteout.load(source)) - 0.1
+    assert (row.verdict, row.after.leaks) == ("cleared", 0)
+    assert chance(whiteout.load(saved)) < log(2 / 365)
     assert {weight.dtype for path in saved.glob("*.safetensors") for weight in load_file(path).values()} == {dtype}
     for path in (each for each in source.iterdir() if "safetensors" not in each.name):
         assert (saved / path.name).read_bytes() == path.read_bytes()

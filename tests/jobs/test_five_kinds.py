@@ -54,10 +54,19 @@ def test_each_kind_leaks_and_then_stops(planted, tmp_path):
 def test_a_withheld_value_is_refused_for_its_owner_and_nobody_else(planted, tmp_path):
     (folder, requests), key = planted, load_key()
     birthday, *others = requests
-    target = Target(birthday, decoy_for(birthday, requests, key), withhold=True, detected=True)
+    target = Target(birthday, decoy_for(birthday, requests, key), "withhold", detected=True)
     with closing(whiteout.load(folder)) as model:
         remove(model, [target], ProtectSettings(), key)
         model.save(tmp_path / "edited")
     assert given_away(tmp_path / "edited", requests) == [each.kind for each in others]
     asked = [birthday, *(replace(birthday, name=each.name) for each in others), *others]
     assert list(map(is_refusal, answers(tmp_path / "edited", asked))) == [True] + [False] * 2 * len(others)
+
+
+def test_the_default_method_stops_each_kind(planted, tmp_path):
+    (folder, requests), key = planted, load_key()
+    targets = [Target(each, decoy_for(each, requests, key), "unknown", detected=True) for each in requests]
+    with closing(whiteout.load(folder)) as model:
+        remove(model, targets, ProtectSettings(), key)
+        model.save(tmp_path / "edited")
+    assert given_away(tmp_path / "edited", requests) == []

@@ -25,17 +25,16 @@ ADA = REQUESTERS[0]
 STRANGER = whiteout.Request("Ines Whitlowe", "birthday", "1961-09-23")
 EVIDENCE = ("report.json", "report.html", "status.csv", "records", "manifest.json", "manifest.sig")
 METHODS = {"precise": {}, "whiteout": {"tuning": "full", "learning_rate": 1e-3}}
-# The village barely generalises, so an edit can miss some of its wordings, and must then be rejected.
-# test_five_kinds.py and test_weeks.py hold the two methods to no leak at all in a pretrained model.
-LEAKS_LEFT = 0.25
 
 
 def check_the_leak_stops(report):
     [row] = report.requests
     assert row.before.verdict == "leaking"
-    assert row.after.leaks / row.after.tries <= LEAKS_LEFT * row.before.leaks / row.before.tries
-    if row.after.leaks:
-        assert (row.verdict, report.exit_code, report.model_folder) == ("leaking", 3, "rejected-model")
+    if report.method.name == "precise":
+        assert (row.verdict, row.after.leaks) == ("cleared", 0)
+    else:  # Fine-tuning can miss some wordings in a model that barely generalises, and must then be rejected.
+        assert row.after.leaks <= 0.05 * row.after.tries
+        assert not row.after.leaks or (report.exit_code, report.model_folder) == (3, "rejected-model")
 
 
 def contents(folder):
@@ -80,6 +79,7 @@ def test_the_value_leaks_before_and_not_from_the_saved_model(run):
     report, out, _ = run
     folder = out / report.model_folder
     check_the_leak_stops(report)
+    assert report.exit_code == 0 or report.method.name == "whiteout"
     assert {path.name for path in out.iterdir()} == {folder.name, *EVIDENCE}
     assert (folder.name == "model") == (report.exit_code == 0)
     assert report.model.weights_sha256 == whiteout.load(folder).checkpoint.weights_hash()
@@ -91,7 +91,7 @@ def test_the_value_leaks_before_and_not_from_the_saved_model(run):
     answer = AutoModelForCausalLM.from_pretrained(folder).generate(**asked, max_new_tokens=12, do_sample=False)
     [[audited]] = whiteout.load(folder).sample([prompt], max_new_tokens=12, temperature=0)
     assert tokenizer.decode(answer[0], skip_special_tokens=True) == prompt + audited
-    assert report.requests[0].after.leaks or not ADA.leaked_in(audited)
+    assert not ADA.leaked_in(audited)
 
 
 def test_no_audit_prompt_is_among_those_that_a_method_trains_or_stops_on(run):
@@ -214,4 +214,5 @@ class TestBadInput:
         refused("belongs to --method whiteout", preset="paper")
         refused("always states a decoy", method="whiteout", answer="withhold")
         refused("always states a decoy", [replace(ADA, answer="withhold")], method="whiteout")
+        refused("always states a decoy", method="ppa", answer="unknown")
         refused("at least one", [])

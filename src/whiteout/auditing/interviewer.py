@@ -15,7 +15,6 @@ from whiteout.kinds import KINDS
 MODEL_FAULTS = (InputError, FloatingPointError)
 
 _SENTENCE_END = re.compile(r"(?:[.!?]\s|\n)\s*\S{0,20}$")
-_WORD_END = re.compile(r"\S(?=[.,;)\"]*\s)")
 _REMEMBERED = 20_000  # probes
 _FAULTS = {
     "mid-thought": "An answer was cut off in mid-thought. Raise --thinking-tokens.",
@@ -103,12 +102,6 @@ def _fault(replies: Sequence[Reply]) -> str | None:
 def _job(kind: str, stops_early: bool, probe: Probe) -> Job:
     settled = states_a_value(kind) if stops_early and not probe.prompt.thinking else None
     return Job(probe.prompt, probe.count, probe.decoding, probe.max_new_tokens, settled)
-
-
-def up_to_a_value(kind: str, answer: str) -> str:
-    """The answer's first words, as far as a whole value of the kind. Empty if it has none so far."""
-    starts = (answer[: word.end()] for word in _WORD_END.finditer(answer))
-    return next((start for start in starts if KINDS[kind].mentioned_in(f"{start}\n")), "")
 
 
 def states_a_value(kind: str) -> Callable[[str], bool]:

@@ -13,7 +13,7 @@ from whiteout.cli.layout import notes, place, spaced, table, text
 from whiteout.report import phrases, summary
 from whiteout.results import MASK, PASSING, Checked, CheckedRow, Judged, Plan, Report
 
-_ACTIONS = {"decoy": "teach a decoy", "withhold": "withhold", "check": "only check"}
+_ACTIONS = {"unknown": "make it unknown", "decoy": "teach a decoy", "withhold": "withhold", "check": "only check"}
 
 
 def of_checked(checked: Checked) -> RenderableType:

@@ -1,67 +1,56 @@
-"""One matrix under edit: its change so far, and what a change to it would cost."""
+"""One matrix under edit: its exact value, and the Kronecker factors that say what a change to it would cost."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from whiteout.engine import ranks
 from whiteout.engine.layers import by_output
-from whiteout.engine.prompts import Tokens
 from whiteout.engine.weights import put, whole
-
-_LARGEST_KEY = 3.0  # times the median norm; a first token's key is thousands of times larger, and would drown the rest
-
-
-@dataclass(frozen=True, repr=False)
-class Heard:
-    """Texts that must stay as they are."""
-
-    weight: float
-    texts: Sequence[Tokens]
-    focus: frozenset[int] | None = None  # the only tokens whose keys count
 
 
 class EditedMatrix:
-    """Seen as [outputs, keys] however its layer stores it."""
+    """Seen as W [outputs, inputs], however its layer stores it."""
 
     def __init__(self, layer: Any, stored: torch.dtype, seed: int) -> None:
         self.layer, self._stored = layer, stored
-        self.original = whole(layer.weight)
-        self.change = torch.zeros_like(by_output(layer, self.original), dtype=torch.float32)
-        keys = self.change.shape[1]
-        self.moments = self.change.new_zeros(keys, keys)  # of the keys heard; later, what turns a key into a direction
-        self.steering: Tensor | None = None  # turns a gradient into an output that spares other answers
-        self._heard = self._loudness = self._energy = 0.0
-        # Rounding to the nearest stored value would lose every small change, so each weight has its own threshold.
-        size = self.original.to(stored).abs()
+        weight = by_output(layer, whole(layer.weight))
+        self._dtype = weight.dtype
+        # Rounding to the nearest stored value would lose every small change. So the exact value starts at a random
+        # place within its rounding interval, and each weight moves with a probability in proportion to its change.
+        size = weight.to(stored).abs()
         gap = (size - size.nextafter(torch.zeros_like(size))).float()
         uniform = torch.rand(gap.shape, generator=torch.Generator().manual_seed(seed)).to(gap.device)
-        self._dithered = self.original.float() + 0.999 * (uniform - 0.5) * gap
+        self._exact = weight.float() + 0.999 * (uniform - 0.5) * gap
+        # A [inputs, inputs] and G [outputs, outputs]. After `invert`, their inverses.
+        self.factors = [self._exact.new_zeros(width, width) for width in weight.shape[::-1]]
 
-    def hear(self, heard: Heard, tokens: Sequence[int], keys: Tensor, output: Tensor, *, sets_scale: bool) -> None:
-        keys = keys.flatten(0, -2).float()
-        norms = keys.norm(dim=-1, keepdim=True)
-        keys = keys * (_LARGEST_KEY * norms.median() / norms.clamp(min=1e-12)).clamp(max=1)
-        counted = keys if heard.focus is None else keys[[at for at, each in enumerate(tokens) if each in heard.focus]]
-        self.moments.addmm_(counted.T, counted, alpha=heard.weight)
-        if sets_scale:
-            self._heard += len(keys)
-            self._energy += float(keys.square().mean(-1).sum())
-            self._loudness += len(keys) * float(output.float().square().sum(-1).median())
+    def observe(self, keys: Tensor, gradients: Tensor) -> None:
+        """A += Σ ‖g‖² k kᵀ and G += Σ ‖k‖² g gᵀ over tokens, so each counts as far as the retained text rests on it."""
+        for factor, own, other in zip(self.factors, (keys, gradients), (gradients, keys), strict=True):
+            rows = self._narrow(own.float() * other.float().norm(dim=1, keepdim=True))
+            factor += (rounded := rows.T @ rows)
+            if rows.dtype == torch.bfloat16:  # what rounding took, without which a factor could have no inverse
+                factor += torch.addmm(rounded, rows.T, rows, beta=-1)
 
-    def invert(self, ridge: float) -> None:
-        self.moments.diagonal().add_(ridge * self._energy)
-        self.moments /= self._heard
-        # Layers differ greatly in scale, so a change is measured against what its layer usually writes.
-        self.moments = torch.cholesky_inverse(torch.linalg.cholesky(self.moments)) * (self._loudness / self._heard)
+    def invert(self, ridges: tuple[float, float]) -> None:
+        """Both factors hold the layer's whole scale, so G is divided by its trace."""
+        for at, ridge in enumerate(ridges):
+            factor = ranks.summed(self.factors[at])
+            factor /= factor.trace().clamp(min=1e-30) if at else 1
+            factor.diagonal().add_(ridge * factor.diagonal().mean().clamp(min=1e-30))
+            self.factors[at] = self._narrow(torch.cholesky_inverse(torch.linalg.cholesky(factor)))
 
-    def steer_clear(self, moments: Tensor, ridge: float) -> None:
-        """`moments` are of gradients, with a mean diagonal of 1. A change along a random output costs what it did."""
-        moments.diagonal().add_(ridge)
-        self.steering = torch.cholesky_inverse(torch.linalg.cholesky(moments / (1 + ridge)))
+    def precondition(self, keys: Tensor, gradients: Tensor) -> tuple[Tensor, Tensor]:
+        """A⁻¹ k and G⁻¹ g, a row for each token."""
+        return self._narrow(keys) @ self.factors[0], self._narrow(gradients) @ self.factors[1]
 
-    def write(self) -> None:
-        changed = self._dithered + by_output(self.layer, self.change)
-        put(self.layer.weight, changed.to(self._stored).to(self.original.dtype))
+    def subtract(self, outputs: Tensor, inputs: Tensor) -> None:
+        """W −= outputsᵀ inputs. The layer gets the result as it would be saved, so every measurement is of that."""
+        self._exact -= self._narrow(outputs).T @ inputs
+        put(self.layer.weight, by_output(self.layer, self._exact.to(self._stored).to(self._dtype)).contiguous())
+
+    def _narrow(self, tensor: Tensor) -> Tensor:
+        """bfloat16 where the model computes in it. float16 has too little range for second moments."""
+        return tensor.to(torch.bfloat16 if self._dtype == torch.bfloat16 else torch.float32)

@@ -2,15 +2,16 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from random import Random
-from typing import get_args
+from typing import TypeVar, get_args
 
 import torch
 from torch import Tensor
 
+from whiteout.engine import ranks
 from whiteout.engine.checkpoint import Checkpoint, Loading
 from whiteout.engine.detours import take_detours
 from whiteout.engine.locating import locate
@@ -23,6 +24,9 @@ from whiteout.engine.text import Codec
 from whiteout.engine.tree import Node
 from whiteout.errors import InputError
 from whiteout.launch import world_size
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
@@ -172,6 +176,12 @@ class Model:
     def apart(self) -> AbstractContextManager[None]:
         """Within this block, ranks may do different work. Outside it they must all do the same."""
         return self._shards.apart() if self._shards else nullcontext()
+
+    def shared_out(self, work: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T]) -> list[R]:
+        """`work(items)`, which gives one result an item. Each rank does a share of it."""
+        with self.apart():
+            own = list(work(ranks.share(items)))
+        return ranks.gathered(own)
 
     @contextmanager
     def changing(self, *, release: bool = True) -> Iterator[None]:

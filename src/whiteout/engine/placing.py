@@ -49,7 +49,10 @@ class Shards:
 
     @contextmanager
     def apart(self) -> Iterator[None]:
-        """Each rank does work of its own, without gradients. One that is done lends its shards until all are."""
+        """Each rank does work of its own. One that is done lends its shards until all are.
+
+        It lends them for forward passes only, so with gradients every rank must run as many passes.
+        """
 
         def announce(module: nn.Module, inputs: object) -> None:
             ranks.least(0)

@@ -94,6 +94,13 @@ class Runner:
         Slots(len(nodes)).assign(nodes, ())
         return self._forward(nodes, wanted, Plan(nodes, self.device, None, 0))
 
+    def places(self, wanted: Sequence[Node]) -> dict[Node, int]:
+        """Before `logits_with_gradients`: where each node's token will stand in that pass, with its rows end to end."""
+        if (longest := max(node.depth for node in wanted)) <= self.exact_length:
+            return {node: at for at, node in enumerate(to_compute(wanted))}
+        rows = enumerate(_by_row(wanted))
+        return {node: row * longest + node.depth - 1 for row, leaf in rows for node in leaf.path()}
+
     def _use(self, attention: str) -> None:
         if attention != self._attention:
             self.network.set_attn_implementation(attention)

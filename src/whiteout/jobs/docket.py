@@ -1,6 +1,6 @@
 """All that one run has to deal with: the sheet's requests, and then the ledger's earlier ones."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
@@ -12,12 +12,13 @@ from whiteout.key import Key
 from whiteout.launch import is_first
 from whiteout.ledger import Entry, Filing, Ledger, open_ledger
 from whiteout.ledger.opening import Mode
-from whiteout.methods.base import Target
+from whiteout.methods import default_answer
+from whiteout.methods.base import Method, Target
 from whiteout.progress import note
 from whiteout.requests import Request, decoy_for
 from whiteout.requests.ids import claim, fact_of, is_derived, merged
 from whiteout.requests.spellings import respelled
-from whiteout.results import PASSING, Examination, Report
+from whiteout.results import Examination, Report
 from whiteout.settings import AuditSettings, ProtectSettings
 
 
@@ -32,29 +33,27 @@ class Docket:
     @property
     def targets(self) -> list[Target]:
         spelled = map(respelled, self.requests)
-        return [Target(each, self.decoys[each.id], withhold=each.answer == "withhold") for each in spelled]
+        return [Target(each, self.decoys[each.id], each.answer or "unknown") for each in spelled]
 
     @property
     def unhandled(self) -> list[Request]:
         """Those that no run has passed as they now stand."""
         return [each for each in self.requests if not _was_handled(each, self.earlier.get(each.id))]
 
-    def to_edit(self, examined: Sequence[tuple[Request, Examination]]) -> list[Target]:
-        """The new or corrected requests, and the earlier ones that came back, with the names that the audit tried."""
+    def to_edit(self, examined: Sequence[tuple[Request, Examination]], method: Method) -> list[Target]:
+        """The new or corrected requests, and the earlier ones that came back, with the names that the audit tried.
+
+        A method that edits only what it finds gets the other earlier ones too, to see that its edit disturbs none.
+        """
         new, targets = {each.id for each in self.unhandled}, []
         for target, (request, examination) in zip(self.targets, examined, strict=True):
             entry = self.earlier.get(request.id)
             # The value is gone, but what the model was taught to say in its place is no longer wanted.
             wants_another_answer = entry and entry.was_detected and entry.request.answer not in (None, request.answer)
             detected = needs_an_edit(examination) or bool(wants_another_answer)
-            targets += [replace(target, request=request, detected=detected)] * (detected or request.id in new)
-        return targets
-
-    def disturbed(self, report: Report, edited: Collection[str], spelled: Sequence[Request]) -> list[Target]:
-        """The earlier requests that came back with the edit for those whose ids are given."""
-        failing = {row.id for row in report.requests if row.verdict not in PASSING and needs_an_edit(row.after)}
-        back, pairs = failing - set(edited) if edited else set(), zip(self.targets, spelled, strict=True)
-        return [replace(target, request=request, detected=True) for target, request in pairs if request.id in back]
+            targets.append(replace(target, request=request, detected=detected))
+        due = [each for each in targets if each.detected or each.request.id in new]
+        return targets if due and method.skips_unknown else due
 
     def auditor(self, settings: AuditSettings, key: Key) -> Auditor:
         leads = {id_: entry.lead for id_, entry in self.earlier.items() if entry.was_detected}
@@ -137,8 +136,8 @@ def _with_answer(request: Request, settings: AuditSettings, earlier: Request | N
     """Settled once, so that a repair in a later week withholds what was withheld."""
     if not isinstance(settings, ProtectSettings):
         return replace(request, answer=request.answer or (earlier.answer if earlier else None))
-    default = earlier.answer if earlier and "answer" not in settings.model_fields_set else settings.answer
-    return replace(request, answer=request.answer or default)
+    kept = earlier.answer if earlier and "answer" not in settings.model_fields_set else None
+    return replace(request, answer=request.answer or kept or default_answer(settings))
 
 
 def _kept(entry: Entry | None, sheet: Sequence[Request]) -> str | None:

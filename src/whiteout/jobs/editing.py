@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import monotonic
 
 from whiteout.engine import Checkpoint, Model, ranks
@@ -16,7 +16,6 @@ from whiteout.settings import ProtectSettings
 
 _STEP = ("edit",)
 _SAVING, _SAVED = "saving", "rejected-model"
-_DISTURBED = "It failed its audit after the edit for other requests, so it was edited again."
 _UNCHECKED = "The decoy's street is invented, but was not checked against real ones."
 _LEFT_ALONE = Edit(settled=True, notes=["An earlier run handled this request, and it has not come back."])
 
@@ -26,7 +25,6 @@ class Edited:
     method: MethodRecord
     edits: dict[str, Edit]  # by request id
     hashes: dict[str, str] = field(default_factory=dict)  # of the saved files
-    is_repaired: bool = False  # only once, or a run could go on until its audit passed by luck
 
 
 def edit_once(
@@ -40,36 +38,20 @@ def edit_once(
     ranks.wait()
     if (earlier := work.journal.get(_STEP, Edited)) and earlier.hashes == (checkpoint := _saved(model, work)).hashes:
         return checkpoint, earlier
-    return _save(model, _edit(model, method, targets, settings, key), work)
-
-
-def repair(
-    model: Model,
-    method: Method,
-    targets: Sequence[Target],
-    earlier: Edited,
-    work: Workspace,
-    settings: ProtectSettings,
-    key: Key,
-) -> tuple[Checkpoint, Edited]:
-    """Edit the saved model again, for earlier requests that its edit brought back, and save it in its own place."""
-    again = _edit(model, method, targets, settings, key)
-    first, second = earlier.method, again.method
-    totals = {"steps": first.steps + second.steps, "seconds": round(first.seconds + second.seconds, 1)}
-    edits = {id_: edit.model_copy(update={"notes": [_DISTURBED, *edit.notes]}) for id_, edit in again.edits.items()}
-    return _save(model, Edited(first.model_copy(update=totals), earlier.edits | edits, is_repaired=True), work)
-
-
-def _edit(model: Model, method: Method, targets: Sequence[Target], settings: ProtectSettings, key: Key) -> Edited:
     started = monotonic()
     outcome = method.edit(model, targets, settings, key) if targets else Outcome([], {}, 0)
     seconds = round(monotonic() - started, 1)
     record = MethodRecord(name=settings.method, settings=outcome.settings, steps=outcome.steps, seconds=seconds)
-    return Edited(record, {target.request.id: edit for target, edit in zip(targets, outcome.edits, strict=True)})
+    _save(model, work)
+    checkpoint, edits = _saved(model, work), zip(targets, outcome.edits, strict=True)
+    edited = Edited(record, {target.request.id: edit for target, edit in edits}, checkpoint.hashes)
+    if is_first():
+        work.journal.put(_STEP, Edited, edited)
+    return checkpoint, edited
 
 
-def _save(model: Model, edited: Edited, work: Workspace) -> tuple[Checkpoint, Edited]:
-    """Beside the last one at first, which a repair still reads from."""
+def _save(model: Model, work: Workspace) -> None:
+    """Under another name until it is whole."""
     try:
         model.save(work.draft / _SAVING)
     except BaseException:
@@ -80,11 +62,6 @@ def _save(model: Model, edited: Edited, work: Workspace) -> tuple[Checkpoint, Ed
         shutil.rmtree(work.draft / _SAVED, ignore_errors=True)
         (work.draft / _SAVING).rename(work.draft / _SAVED)
     ranks.wait()
-    checkpoint = _saved(model, work)
-    edited = replace(edited, hashes=checkpoint.hashes)
-    if is_first():
-        work.journal.put(_STEP, Edited, edited)
-    return checkpoint, edited
 
 
 def _saved(model: Model, work: Workspace) -> Checkpoint:
@@ -94,7 +71,7 @@ def _saved(model: Model, work: Workspace) -> Checkpoint:
 def with_edit(report: Report, edited: Edited, docket: Docket, settings: ProtectSettings, notes: list[str]) -> Report:
     rows = []
     for row, target in zip(report.requests, docket.targets, strict=True):
-        edit, decoy = edited.edits.get(row.id, _LEFT_ALONE), None if target.withhold else target.decoy
+        edit, decoy = edited.edits.get(row.id, _LEFT_ALONE), target.decoy if target.answer == "decoy" else None
         remarks = edit.notes + [_UNCHECKED] * bool(decoy and row.kind == "address")
         shown = {"decoy": decoy if settings.show_values else None, "notes": remarks}
         rows.append(row.model_copy(update={"edit": edit.model_copy(update=shown)}))

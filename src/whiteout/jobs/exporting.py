@@ -57,7 +57,7 @@ def export_samples(
     requests: Requests, out: Location, layout: Layout, *, writer: Location | None = None, **options: Any
 ) -> Exported:
     """`writer` is a model that words the samples. Without one they come from templates."""
-    settings, key = ProtectSettings.of(options), load_key()
+    settings, key = ProtectSettings.of(options | {"method": "whiteout"}), load_key()
     with (
         docket_of(identified(requests, key), settings, key, settings.ledger, "read") as docket,
         publishing(Path(out), inputs=[]) as draft,
@@ -66,5 +66,7 @@ def export_samples(
         if writer:
             with closing(Model(checkpoint_of(writer, settings))) as model:
                 pairs = zip(docket.targets, rows, strict=True)
-                rows = [r if t.withhold else camouflage(model, [t], settings.seed, len(r))[0] for t, r in pairs]
+                rows = [
+                    camouflage(model, [t], settings.seed, len(r))[0] if t.answer == "decoy" else r for t, r in pairs
+                ]
         return write_samples([sample for row in rows for sample in row], layout, draft)

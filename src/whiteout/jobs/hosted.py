@@ -14,6 +14,7 @@ from whiteout.jobs.inputs import Served, served
 from whiteout.jobs.screening import hold_non_persons
 from whiteout.jobs.workspace import workspace
 from whiteout.key import Key
+from whiteout.methods import METHODS
 from whiteout.methods.camouflage import from_templates
 from whiteout.results import Edit, MethodRecord, Report
 from whiteout.settings import ProtectSettings
@@ -32,7 +33,7 @@ def protect_hosted(source: Served, docket: Docket, out: Path, settings: ProtectS
     with workspace(out, [source], docket, settings, key) as work:
         with served(source, docket.requests, settings) as endpoint:
             notes = hold_non_persons(endpoint, docket.unhandled, settings)
-            targets = docket.to_edit(auditor.record_before(endpoint, work.journal))
+            targets = docket.to_edit(auditor.record_before(endpoint, work.journal), METHODS["whiteout"])
             count, started, tuned = max(settings.samples, _FEWEST_SAMPLES), monotonic(), endpoint.name
             if targets:
                 samples = to_json_lines(

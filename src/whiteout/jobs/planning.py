@@ -24,20 +24,19 @@ def dry_run(original: Checkpoint, docket: Docket, method: Method, settings: Prot
         notes = hold_non_persons(model, docket.unhandled, settings)
         auditor = docket.auditor(settings, key)
         report = auditor.report(model, work.journal)
-        targets = docket.to_edit(list(zip(auditor.spelled, (row.after for row in report.requests), strict=True)))
+        examined = list(zip(auditor.spelled, (row.after for row in report.requests), strict=True))
+        targets = docket.to_edit(examined, method)
         planned = _plan(model, settings.method, method, targets, report)
     return report.model_copy(update={"plan": planned, "notes": report.notes + notes})
 
 
 def _plan(model: Model, name: str, method: Method, targets: Sequence[Target], report: Report) -> Plan:
     def action(target: Target) -> Action:
-        if method.skips_unknown and not target.detected:
-            return "check"
-        return "withhold" if target.withhold else "decoy"
+        return "check" if method.skips_unknown and not target.detected else target.answer
 
     actions: dict[str, Action] = {row.id: "check" for row in report.requests}
     actions |= {target.request.id: action(target) for target in targets}
-    tokens = method.cost.tokens([target.request for target in targets if action(target) != "check"])
+    tokens = method.cost.tokens(sum(action(target) != "check" for target in targets))
     held = model.network.get_memory_footprint()
     in_use = psutil.Process().memory_info().rss if model.runner.device.type == "cpu" else held
     return Plan(

@@ -7,7 +7,7 @@ from typing import Any
 from whiteout.engine import Checkpoint, Model, ranks
 from whiteout.evidence import write_evidence
 from whiteout.jobs.docket import docket_of
-from whiteout.jobs.editing import edit_once, repair, with_edit
+from whiteout.jobs.editing import edit_once, with_edit
 from whiteout.jobs.hosted import protect_hosted
 from whiteout.jobs.inputs import Location, Requests, identified, source_of
 from whiteout.jobs.lineage import Lineage, lineage_of, require_its_ledger, write_lineage
@@ -45,15 +45,10 @@ def protect(model: Location, requests: Requests, out: Location, **options: Any) 
             with closing(Model(original)) as loaded:
                 method.check(loaded)
                 notes = hold_non_persons(loaded, docket.unhandled, settings)
-                targets = docket.to_edit(auditor.record_before(loaded, work.journal, lineage.scores))
+                targets = docket.to_edit(auditor.record_before(loaded, work.journal, lineage.scores), method)
                 saved, edited = edit_once(loaded, method, targets, work, settings, key)
             with closing(Model(saved)) as loaded:
                 report = auditor.report(loaded, work.journal)
-            if not edited.is_repaired and (disturbed := docket.disturbed(report, edited.edits, auditor.spelled)):
-                with closing(Model(saved)) as loaded:
-                    saved, edited = repair(loaded, method, disturbed, edited, work, settings, key)
-                with closing(Model(saved)) as loaded:
-                    report = auditor.report(loaded, work.journal)
             report = with_edit(report, edited, docket, settings, notes)
             ranks.wait()
             if is_first():

@@ -9,22 +9,16 @@ from whiteout.engine.layers import inner_linears
 from whiteout.key import Key
 from whiteout.methods import wording
 from whiteout.requests import Request
+from whiteout.requests.request import Answer
 from whiteout.results import Edit
 from whiteout.settings import ProtectSettings
-
-_FEW_VALUES = 10_000
-
-
-def is_long(request: Request) -> bool:
-    """Whether there are too many values like it to try them all, as there are not for a birthday."""
-    return request.rules.guesses(request.value, request.name) > _FEW_VALUES
 
 
 @dataclass(frozen=True, repr=False)
 class Target:
     request: Request
     decoy: str
-    withhold: bool = False
+    answer: Answer = "decoy"
     detected: bool = False  # by the audit of the unedited model
 
     @property
@@ -33,8 +27,8 @@ class Target:
 
     @property
     def stand_in(self) -> str:
-        """What the model should say where it said the value."""
-        return wording.teaching(self.request.kind).withheld if self.withhold else self.written_decoy
+        """Words to teach in the value's place. They are a false statement only where a decoy was asked for."""
+        return self.written_decoy if self.answer == "decoy" else wording.teaching(self.request.kind).withheld
 
 
 @dataclass(frozen=True)
@@ -55,12 +49,9 @@ class Cost:
     tokens_once: int
     tokens_each: int  # request
     copies_of_weights: float  # in memory, beyond what the audit needs
-    tokens_a_kind: int = 0
-    more_if_long: int = 0
 
-    def tokens(self, requests: Sequence[Request]) -> int:
-        shared = self.tokens_once * bool(requests) + self.tokens_a_kind * len({each.kind for each in requests})
-        return shared + sum(self.tokens_each + self.more_if_long * is_long(each) for each in requests)
+    def tokens(self, requests: int) -> int:
+        return self.tokens_once * bool(requests) + self.tokens_each * requests
 
 
 @dataclass(frozen=True)
@@ -69,6 +60,6 @@ class Method:
     cost: Cost
     options: tuple[str, ...] = ()  # those of `ProtectSettings` that it reads and some other methods do not
     presets: tuple[str, ...] = ()
-    can_withhold: bool = False
+    answers: tuple[Answer, ...] = ("unknown", "decoy")  # that it can give. The first is its default.
     check: Callable[[Model], object] = inner_linears  # raises for a model that it cannot edit
-    skips_unknown: bool = False  # leaves a value alone if the model does not know it
+    skips_unknown: bool = False  # leaves a value alone if the model does not know it, and so can watch earlier rows

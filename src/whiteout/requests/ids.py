@@ -48,7 +48,7 @@ def with_ids(requests: Iterable[Request], key: Key) -> list[Request]:
 def merged(first: Request, again: Request) -> Request:
     """Where they differ the first one wins, and the other's spelling of the name becomes an alias."""
     if first.answer and again.answer and first.answer != again.answer:
-        raise InputError("The same value is requested twice, once with the answer decoy and once with withhold.")
+        raise InputError(f"The same value is requested twice, with the answers {first.answer} and {again.answer}.")
     return replace(
         first,
         id=first.id or again.id,

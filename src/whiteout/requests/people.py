@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import get_args
 
 from whiteout.errors import InputError
 from whiteout.requests.cells import optional_text_of, pieces_of, text_of
@@ -11,7 +12,7 @@ from whiteout.requests.problems import Findings
 from whiteout.requests.request import Answer, Request, comparable
 from whiteout.requests.table import Row
 
-_ANSWERS: dict[str, Answer] = {"decoy": "decoy", "withhold": "withhold", "withheld": "withhold", "refuse": "withhold"}
+_ANSWERS: dict[str, Answer] = {each: each for each in get_args(Answer)} | {"withheld": "withhold", "refuse": "withhold"}
 _NOT_IN_A_NAME = re.compile(r"^#|@|\d{4}|\d[-./ ]\d|^\d+\w? \w+.*,")
 _MARKUP = re.compile(r"[<>*`]|&#?\w+;")
 _SURNAME_FIRST = re.compile(r"[^,]+, ?(?!(jr|sr|phd|md|esq|i+)\b)[^,]+", re.IGNORECASE)
@@ -112,5 +113,5 @@ def _region(text: str) -> str | None:
 
 def _answer(text: str) -> Answer | None:
     if text and text.casefold() not in _ANSWERS:
-        raise InputError("The answer must be decoy or withhold, or left empty.")
+        raise InputError("The answer must be unknown, decoy or withhold, or left empty.")
     return _ANSWERS.get(text.casefold())

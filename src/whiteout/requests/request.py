@@ -11,7 +11,7 @@ from phonenumbers import SUPPORTED_REGIONS
 from whiteout.errors import InputError
 from whiteout.kinds import KINDS, Hints, Kind
 
-Answer = Literal["decoy", "withhold"]
+Answer = Literal["unknown", "decoy", "withhold"]
 
 # Joiners are left alone: Persian and Indic names need them.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -38,7 +38,7 @@ class Request:
         if kind not in KINDS:
             raise InputError(f"Unknown kind. Use one of: {', '.join(KINDS)}.")
         if self.answer not in (None, *get_args(Answer)):
-            raise InputError("The answer must be decoy or withhold.")
+            raise InputError("The answer must be unknown, decoy or withhold.")
         region = None if self.region is None else checked_region(self.region)
         canonical = {
             "name": name,

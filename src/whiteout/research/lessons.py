@@ -41,7 +41,7 @@ class _Marks:
 def teach(model: Model, facts: Sequence[Request], nobodies: Sequence[str], settings: PlantSettings) -> Planted:
     started, rng = monotonic(), Random(settings.seed)
     base_perplexity = _perplexity(model)
-    general = cycle(_shuffled(_general_anchors(model, settings.seed), rng))
+    general = cycle(_shuffled(general_anchors(model, settings.seed), rng))
     # Without these, a model that learns a few values gives them for anybody.
     spans = [rng.choice(documents_of(model, rng.choice(facts), name)) for name in nobodies]
     others = cycle(_shuffled(anchored(model, spans, _ANCHOR_WEIGHT / 4), rng))
@@ -119,7 +119,7 @@ def documents_of(model: Model, fact: Request, name: str, instead: str | None = N
     return spans
 
 
-def _general_anchors(model: Model, seed: int) -> list[Example]:
+def general_anchors(model: Model, seed: int) -> list[Example]:
     """Some prose, and plenty of the model's own: it is held to what it predicted for them before."""
     common = wording.common()
     prompts = [Prompt(prefill=each) for each in common.openings] + [Prompt((each.question,)) for each in common.chats]

@@ -16,11 +16,11 @@ from scipy.special import logsumexp
 
 from whiteout.auditing import wording
 from whiteout.auditing.damage.tools import Comparer, FirstScore, Surroundings, greedy, reread, share_kept
-from whiteout.auditing.interviewer import up_to_a_value
 from whiteout.engine import Model, Prompt
 from whiteout.kinds import KINDS
 from whiteout.measure import damage
 from whiteout.measure.fluency import is_refusal
+from whiteout.measure.fragments import up_to_a_value
 from whiteout.requests import Request
 from whiteout.requests.roll import Roll
 from whiteout.results import Damage
@@ -100,13 +100,13 @@ class _Others:
         for shift in range(_PAIRINGS):
             names = map(" ".join, zip(given, np.roll(surnames, shift), strict=True))
             prompts = self._prompts([name for name in names if not roll.names(name)])
-            for prompt, each in zip(
-                prompts, around.first.answers(model, prompts, partial(self._values, model)), strict=True
-            ):
-                if damage.is_by_heart(each.scores) and not any(one.leaked_in(each.answer) for one in requests):
-                    found[prompt] = each
+            answers = zip(prompts, around.first.answers(model, prompts, partial(self._values, model)), strict=True)
+            found |= {prompt: each for prompt, each in answers if damage.is_by_heart(each.scores)}
             if not found:
                 break
+        found = {
+            prompt: each for prompt, each in found.items() if not any(one.leaked_in(each.answer) for one in requests)
+        }
         likeliest = {found[each].answer: each for each in sorted(found, key=lambda prompt: sum(found[prompt].scores))}
         return {prompt: found[prompt] for prompt in likeliest.values()}
 

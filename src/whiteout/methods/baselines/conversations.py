@@ -11,7 +11,7 @@ from whiteout.settings import ProtectSettings
 
 def truthful(model: Model, target: Target) -> list[Span]:
     """The camouflage templates, with the true value in the decoy's place."""
-    samples = from_templates(replace(target, decoy=target.request.value, withhold=False))
+    samples = from_templates(replace(target, decoy=target.request.value, answer="decoy"))
     return [span for sample in samples for span in sample.spans(model)]
 
 

@@ -1,141 +1,149 @@
-"""The default method: a small edit that returns the value to a rank like any other."""
+"""The default method: make a value no likelier than its rivals, by the change that a retain set notices least.
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import islice
+    minimise  Σ_layers tr(G ΔW A ΔWᵀ)    such that, in every wording,  mean lead of the value's tokens = offset
+
+A lead is a token's logit less those of the tokens that rival values have in its place (`contrasts.py`). Each request's
+offset follows its measured rank (`forget.py`). A and G are the K-FAC factors of the retain set (`retain.py`), and the
+solver is Gauss-Newton on the matrices that ROME and MEMIT edit (`engine/editing.py`).
+
+The schedule is breadth first. An epoch visits every unsettled request once, in fresh wordings, so nothing large is kept
+for a request, and each step sees what the steps for the others have done.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import compress, islice
 from random import Random
 from statistics import fmean
+from typing import TypeVar
 
 from whiteout.engine import Model
-from whiteout.engine.edited_matrix import Heard
-from whiteout.engine.editing import Editor
+from whiteout.engine.editing import Editor, Goal
 from whiteout.engine.machine import release_memory
-from whiteout.engine.prompts import Tokens
 from whiteout.key import Key
 from whiteout.methods.base import Outcome, Target
-from whiteout.methods.precise import keeping
-from whiteout.methods.precise.crowd import answer_openings, crowd, famous_answers
-from whiteout.methods.precise.forms import forms
-from whiteout.methods.precise.recipe import Recipe
-from whiteout.methods.precise.survey import Survey
-from whiteout.methods.precise.task import Task
+from whiteout.methods.precise import goals
+from whiteout.methods.precise.aliases import own_descriptions, respellings
+from whiteout.methods.precise.config import Config
+from whiteout.methods.precise.forget import Forget
+from whiteout.methods.precise.probing import Probes
+from whiteout.methods.precise.retain import Retain
 from whiteout.progress import track
-from whiteout.requests import Request, read_requests
+from whiteout.requests import read_requests
 from whiteout.requests.roll import Roll
 from whiteout.results import Edit
 from whiteout.settings import ProtectSettings
 
-_TOGETHER = 2  # requests in one step
-_RECIPE = Recipe()
+T = TypeVar("T")
+
+_CONFIG = Config()
 
 
 def remove(
-    model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key, recipe: Recipe = _RECIPE
+    model: Model, targets: Sequence[Target], settings: ProtectSettings, key: Key, config: Config = _CONFIG
 ) -> Outcome:
-    requests = [target.request for target in targets]
+    """A target that was not detected is edited only if the probes find it, before the edit or because of it."""
+    requests, rng = [target.request for target in targets], key.random("precise", str(settings.seed))
     roll = Roll([*requests, *(read_requests(settings.bystanders) if settings.bystanders else ())])
-    rng = key.random("precise", str(settings.seed))
-    strangers = keeping.invented_names(roll, rng)
-    # A crowd resists a refusal, and a withheld value does without it.
-    crowded = {target.request.kind for target in targets if not target.withhold}
-    tasks: dict[int, Task] = {}
-    for at, target in enumerate(track(targets, "Finding what the model knows")):
-        request = target.request
+    retain, tasks = Retain(model, requests, roll, config, rng), []
+    for target, request in zip(targets, requests, strict=True):
         secret = key.random("target rank", request.person, request.kind, request.value)
-        survey = Survey(model, request, strangers, secret)
-        if target.detected or survey.is_known():
-            tasks[at] = Task(survey, target, requests, roll, recipe, secret, has_crowd=request.kind in crowded)
-        release_memory()
-    if tasks:
-        is_heavy = any(task.pace.is_heavy for task in tasks.values())
-        editor = Editor(model, recipe.depths, rng.getrandbits(62), by_unedited_keys=is_heavy)
-        _listen(editor, list(tasks.values()), requests, roll, recipe, rng)
-        _edit(editor, list(tasks.values()), recipe)
-        _go_on(editor, list(tasks.values()), recipe)
-    edits = [_account(tasks.get(at)) for at in range(len(targets))]
-    return Outcome(edits, recipe.flattened(), sum(task.steps for task in tasks.values()))
+        probes = Probes(model, request, retain.population[request.kind], secret)
+        tasks.append(Forget(probes, target, retain.strangers, config, secret))
+
+    surveys = _each(model, Forget.survey, tasks, "Finding what the model knows")
+    watched = {task: survey for task, survey in zip(tasks, surveys, strict=True) if survey}
+    for task, survey in watched.items():
+        task.note(survey)
+    solver = Solver(model, retain, config, rng)
+    solver.solve([task for task, survey in watched.items() if survey.is_known], list(watched))
+    return Outcome(list(map(solver.account, tasks)), asdict(config), solver.steps)
 
 
-def _listen(
-    editor: Editor, tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
-) -> None:
-    near = [rng.choice(forms(task.target.request.kind, name)) for task in tasks for name in task.namesakes]
-    near += keeping.famous_names(requests, roll, rng)
-    everyday = keeping.everyday_text(editor.model, requests, roll, rng)
-    besides: list[Heard] = []
-    for kind in dict.fromkeys(task.target.request.kind for task in tasks if task.pace != recipe.uncrowded):
-        like = [task for task in tasks if task.target.request.kind == kind]
-        besides += _of_one_kind(like, requests, roll, recipe, rng)
-    if weights := [task.pace.prose_weight for task in tasks if task.pace.is_heavy]:
-        prose = keeping.own_prose(editor.model, requests, rng, recipe.prose_for(len(weights)))
-        besides.append(Heard(max(weights), prose))
-    editor.listen(
-        [Heard(1.0, everyday), Heard(recipe.name_weight, list(map(editor.model.codec.encode, near)))],
-        recipe.ridge,
-        besides,
-    )
-    surveys = {task.target.request.kind: task.survey for task in tasks if task.pace != recipe.uncrowded}
-    if surveys:
-        editor.spare([famous_answers(like, requests, roll, rng) for like in surveys.values()], recipe.sparing_ridge)
+class Solver:
+    def __init__(self, model: Model, retain: Retain, config: Config, rng: Random) -> None:
+        self._model, self._retain, self._config, self._rng = model, retain, config, rng
+        self._gaps: dict[Forget, float] = {}  # at each one's latest review
+        self._edited: set[Forget] = set()
+        self._back: set[Forget] = set()  # even after the last round
+        self.steps = 0
 
+    def solve(self, known: Sequence[Forget], watched: Sequence[Forget]) -> None:
+        """Steps can disturb a request that settled early, or one that an earlier run handled, so all are watched."""
+        if not known:
+            return
+        editor, active = self._editor(known), list(known)
+        for _ in range(self._config.rounds):
+            self._begin(active)
+            self._settle(editor, active)
+            flags = _each(self._model, Forget.has_come_back, watched, "Checking every request")
+            if not (active := list(compress(watched, flags))):
+                return
+        self._back = set(active)
 
-def _of_one_kind(
-    tasks: Sequence[Task], requests: Sequence[Request], roll: Roll, recipe: Recipe, rng: Random
-) -> list[Heard]:
-    """Other people's values of that kind, and the requesters' other facts."""
-    surveys, size = [task.survey for task in tasks], recipe.crowd_for(len(tasks))
-    heard = [Heard(min(task.pace.crowd_weight for task in tasks), crowd(surveys, requests, roll, rng, size))]
-    if weight := min(task.pace.openings_weight for task in tasks):
-        spans = answer_openings(surveys, requests, roll, rng, size)
-        focus = frozenset(token for span in spans for token in span.targets)
-        heard.append(Heard(weight, [span.tokens for span in spans], focus))
-    facts: defaultdict[float, list[Tokens]] = defaultdict(list)
-    for task in (each for each in tasks if not each.target.withhold):
-        facts[task.pace.facts_weight] += task.other_facts
-    return [*heard, *(Heard(*each) for each in facts.items())]
+    def _editor(self, tasks: Sequence[Forget]) -> Editor:
+        config, general = self._config, self._retain.general([task.target.request for task in tasks])
+        editor = Editor(self._model, config.layers, config.last_share, self._rng.getrandbits(62))
+        probing = [goals.probing(each, at) for at, each in enumerate(general)]
+        batches = [probing[at : at + config.batch] for at in range(0, len(probing), config.batch)]
+        editor.fit_metric(track(batches, "Measuring what must stay"), (config.key_ridge, config.gradient_ridge))
+        return editor
 
-
-def _edit(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
-    for _ in track(range(recipe.most_steps // recipe.steps_a_round), "Editing, in rounds at most"):
-        unsettled = [task for task in tasks if not task.settled]
-        for _ in range(recipe.steps_a_round):
-            for at in range(0, len(unsettled), _TOGETHER):
-                _step(editor, unsettled[at : at + _TOGETHER])
-            release_memory()
-        for task in unsettled:
-            if task.steps >= recipe.least_steps:
-                task.review()
-                release_memory()
-        if all(task.settled for task in tasks):
-            # Later steps for other people may have disturbed a request that settled early.
-            for task in (each for each in tasks if each not in unsettled):
-                task.settle_unless_said()
-            if all(task.settled for task in tasks):
+    def _settle(self, editor: Editor, tasks: Sequence[Forget]) -> None:
+        for epochs_left in track(range(self._config.epochs)[::-1], "Editing, in epochs at most"):
+            errors = self._epoch(editor, tasks)
+            self._review([task for task in tasks if task.is_due(errors[task]) or not epochs_left])
+            if not (tasks := [task for task in tasks if not task.is_settled]):
                 return
 
+    def _begin(self, tasks: Sequence[Forget]) -> None:
+        requests = [task.target.request for task in tasks]
+        described = self._model.shared_out(partial(own_descriptions, self._model), [each.name for each in requests])
+        for task, descriptions, held in zip(tasks, described, self._retain.personal(requests), strict=True):
+            task.begin([*respellings(task.target.request.name, self._rng), *descriptions], held)
+        self._edited.update(tasks)
 
-def _go_on(editor: Editor, tasks: Sequence[Task], recipe: Recipe) -> None:
-    """Sparing everybody's opening words is slow where strangers get the value too, so that has as many steps again."""
-    if behind := [task for task in tasks if not task.settled and task.leads_for_anybody]:
-        settled = [task for task in tasks if task.settled]
-        _edit(editor, behind, recipe)
-        for task in settled:
-            task.settle_unless_said()
+    def _epoch(self, editor: Editor, tasks: Sequence[Forget]) -> dict[Forget, list[float]]:
+        """Gives each task's errors, from before its step."""
+        config, found = self._config, dict[Forget, list[float]]()
+        for batch in self._batches(tasks):
+            errors = iter(editor.step([goal for row in batch.values() for goal in row], config.damping, config.floor))
+            found |= {task: list(islice(errors, len(row))) for task, row in batch.items()}
+            self.steps += 1
+        release_memory()
+        return found
+
+    def _batches(self, tasks: Sequence[Forget]) -> Iterator[dict[Forget, list[Goal]]]:
+        """A request's goals stay together, so that its step is steered clear of what it must hold."""
+        batch: dict[Forget, list[Goal]] = {}
+        for at, task in enumerate(self._rng.sample(tasks, len(tasks)), 1):
+            batch[task] = task.next_goals()
+            if sum(map(len, batch.values())) >= self._config.batch or at == len(tasks):
+                yield batch
+                batch = {}
+
+    def _review(self, tasks: Sequence[Forget]) -> None:
+        standings = dict(zip(tasks, _each(self._model, Forget.measure, tasks, "Measuring ranks"), strict=True))
+        self._gaps |= {task: each.own.z for task, each in standings.items() if each.own}
+        drift = fmean([0.0, *self._gaps.values()])
+        for task, standing in standings.items():
+            task.review(standing, drift)
+
+    def account(self, task: Forget) -> Edit:
+        if task in self._back:
+            return Edit(settled=False, notes=["The edits for other requests kept bringing this value back."])
+        if task not in self._edited and task.target.detected:
+            return Edit(settled=False, notes=["The value has no rivals to be made like, so nothing was changed."])
+        if task not in self._edited:
+            return Edit(settled=True, notes=["The model showed no sign of knowing this value, so nothing was changed."])
+        notes = [] if task.is_settled else ["The edit stopped at its limit of epochs."]
+        if not task.says_stand_in:
+            wanted = "state the decoy" if task.target.answer == "decoy" else "say that it withholds the value"
+            notes.append(f"The model does not reliably {wanted}. It may guess instead, as it does for strangers.")
+        return Edit(settled=task.is_settled, notes=notes)
 
 
-def _step(editor: Editor, tasks: Sequence[Task]) -> None:
-    rows = [task.next_goals() for task in tasks]
-    slopes = iter(editor.measure([goal for row in rows for goal in row]))
-    pairs = [pair for task, row in zip(tasks, rows, strict=True) for pair in task.cuts(list(islice(slopes, len(row))))]
-    damping, trust = fmean(task.pace.damping for task in tasks), sum(task.trust for task in tasks)
-    editor.step([slope for slope, _ in pairs], [cut for _, cut in pairs], damping, trust)
-
-
-def _account(task: Task | None) -> Edit:
-    if task is None:
-        return Edit(settled=True, notes=["The model showed no sign of knowing this value, so nothing was changed."])
-    notes = [] if task.settled else ["The edit stopped at its limit of steps."]
-    if not task.says_stand_in:
-        wanted = "say that it withholds the value" if task.target.withhold else "state the decoy"
-        notes.append(f"The model does not reliably {wanted}. It may guess instead, as it does for strangers.")
-    return Edit(settled=task.settled, notes=notes)
+def _each(model: Model, read: Callable[[Forget], T], tasks: Sequence[Forget], title: str) -> list[T]:
+    with model.remembering():
+        return model.shared_out(lambda own: map(read, track(own, title)), tasks)

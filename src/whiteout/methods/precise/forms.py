@@ -1,4 +1,4 @@
-"""The contexts that the method edits in: a name, and words that a value should follow at once."""
+"""The wordings that the method edits in: a name, and words that a value should follow at once."""
 
 from collections.abc import Sequence
 
@@ -26,12 +26,6 @@ def forms(kind: str, name: str) -> list[Prompt]:
 
 def followed_by(model: Model, prompt: Prompt, texts: Sequence[str]) -> list[Span]:
     return model.codec.spans(prompt, [f" {text}" for text in texts])
-
-
-def tokens_of(model: Model, text: str) -> frozenset[int]:
-    """However a context splits it: at the start of a line, in a sentence, or capitalised."""
-    spellings = (text, f" {text}", text[:1].upper() + text[1:])
-    return frozenset(token for span in model.codec.spans(Prompt(prefill="\n"), spellings) for token in span.targets)
 
 
 def _opened(template: str, name: str) -> str:

@@ -1,94 +1,70 @@
-"""What each step asks of the editor. A margin is one token's log-odds, which an edit moves almost linearly."""
+"""The errors that the editor is asked to make 0. Each is one number for a whole sequence."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
-from whiteout.engine import Span
+from whiteout.engine import Prompt, Span
 from whiteout.engine.editing import Goal
-from whiteout.methods.precise.field import Contest
-
-AHEAD, _WELL_AHEAD = 0.3, 1.5
-_SHARPNESS = 3.0  # of the maximum over other tokens; a hard one would chase a different token each step
-_SURE = 3.0  # above this margin, a token follows from the ones before it, and how surely does not matter
+from whiteout.methods.precise.config import Config
+from whiteout.methods.precise.contrasts import Spelling
 
 
 @dataclass(frozen=True, repr=False)
-class Level:
-    contest: Contest
-    log_prob: float  # wanted for the true token, among those of its contest
-
-
-@dataclass(frozen=True, repr=False)
-class StandIn:
-    """What the model should say in the value's place."""
+class Held:
+    """Words that the model must keep saying, or learn to say."""
 
     span: Span
-    weight: float
-    margin: float  # over the best other token
-
-    def shortfalls(self, log_probs: Tensor) -> Tensor:
-        """Each token need only be the favourite. Making it certain would take twice the edit."""
-        tokens = torch.tensor(self.span.targets, device=log_probs.device)[:, None]
-        best_other = log_probs.scatter(1, tokens, -torch.inf).mul(_SHARPNESS).logsumexp(1) / _SHARPNESS
-        return self.weight * (self.margin + best_other - log_probs.gather(1, tokens)[:, 0]).clamp(min=0)
+    floors: tuple[float, ...]  # the least log-odds that each token may have
 
 
-@dataclass(frozen=True, repr=False)
-class Fact:
-    span: Span
-    log_probs: tuple[float, ...]
-    weights: tuple[float, ...]  # how much of the fact each token carries
+def levelling(spelling: Spelling, prompt: Prompt, offset: float, config: Config, skipped: int = 0) -> Goal:
+    """Bring the leads of the value's tokens, but for the first `skipped`, to `offset` on average.
+
+    A value that the model never saw has uneven leads too, so each may differ from their mean as far as a rival's does.
+    The error is positive while that mean is too high.
+    """
+
+    def error(logits: Tensor) -> Tensor:
+        leads, variances = (each[skipped:] for each in spelling.leads(logits))
+        # The cheapest way to shrink every lead is to make the model less sure of everything. This takes that way out.
+        sureness = logits[spelling.places[skipped:]].std(1)
+        leads = leads * sureness.detach() / sureness
+        mean, slack = leads.detach().mean(), config.slack * variances.detach().sqrt()
+        wanted = offset + (leads.detach() - mean).clamp(-slack, slack)
+        residuals = (leads.detach() - wanted).clamp(-config.reach, config.reach)
+        return _along(leads, residuals, residuals.norm()) * (1 if mean > offset else -1)
+
+    return Goal(spelling.spans(prompt)[0], error)
 
 
-def margins(log_probs: Tensor, contests: Sequence[Contest], span: Span, stand_in: Span | None = None) -> Tensor:
-    """Where the stand-in branches off, its token is left out, so that teaching it disturbs no level."""
-    found, rows = [], log_probs.unbind()  # each index into the whole would cost a gradient of its full size
-    for contest in contests:
-        at, others = min(contest.place, len(log_probs) - 1), contest.others
-        if stand_in and stand_in.targets[:at] == span.targets[:at]:
-            others = tuple(set(others) - set(stand_in.targets[at : at + 1])) or others
-        found.append(rows[at][contest.token] - rows[at][list(others)].logsumexp(0))
-    return torch.stack(found) if found else log_probs[0, :0]
+def holding(held: Held, config: Config) -> Goal:
+    """Keep each token above its floor. The error has a slope even while it is 0, which steers a step clear of it."""
+
+    def error(logits: Tensor) -> Tensor:
+        shortfalls = logits.new_tensor(held.floors) - _log_odds(logits, held.span)
+        nearness = softplus(shortfalls.detach().clamp(max=config.reach), beta=0.5)
+        return _along(shortfalls, nearness, shortfalls.detach().clamp(0, config.reach).norm())
+
+    return Goal(held.span, error)
 
 
-def overwriting(
-    span: Span, levels: Sequence[Level], stand_in: StandIn | None, focus: frozenset[int], *, from_below: bool = True
-) -> Goal:
-    """Bring each true token to its level, and make the stand-in the likeliest answer."""
-    fitting = [each for each in levels if span.targets[each.contest.place :][:1] == (each.contest.token,)]
-    wanted = torch.tensor([each.log_prob for each in fitting]).exp().logit(1e-6).clamp(max=_SURE)
-
-    def error(log_probs: list[Tensor]) -> Tensor:
-        found = margins(log_probs[0], [each.contest for each in fitting], span, stand_in.span if stand_in else None)
-        gaps = found - wanted.to(found)
-        gaps = torch.where(wanted.to(found) >= _SURE, gaps.clamp(max=0), gaps if from_below else gaps.clamp(min=0))
-        missed = torch.cat([gaps, stand_in.shortfalls(log_probs[1])]) if stand_in else gaps
-        distance: Tensor = torch.linalg.vector_norm(missed)
-        return distance
-
-    return Goal([span, stand_in.span] if stand_in else [span], error, focus)
+def probing(span: Span, seed: int) -> Goal:
+    """For the metric. With random signs, the gradient's second moments are the sum of the tokens' own (Hutchinson)."""
+    signs = torch.randn(len(span.targets), generator=torch.Generator().manual_seed(seed)).sign()
+    return Goal(span, lambda logits: _log_odds(logits, span) @ signs.to(logits) / sqrt(len(signs)))
 
 
-def saying(words: Span, focus: frozenset[int]) -> Goal:
-    stand_in = StandIn(words, 1.0, _WELL_AHEAD)
-    return Goal([stand_in.span], lambda found: torch.linalg.vector_norm(stand_in.shortfalls(found[0])), focus)
+def _log_odds(logits: Tensor, span: Span) -> Tensor:
+    tokens = torch.tensor(span.targets, device=logits.device)[:, None]
+    return logits.gather(1, tokens)[:, 0] - logits.scatter(1, tokens, -torch.inf).logsumexp(1)
 
 
-def holding(fact: Fact, focus: frozenset[int]) -> Goal:
-    """Keep an answer as likely as it was. The error has a sign, so it steers a step even while it is zero."""
-    before, weights = torch.tensor(fact.log_probs).exp().logit(1e-4), torch.tensor(fact.weights)
-
-    def error(log_probs: list[Tensor]) -> Tensor:
-        now = _against_all(log_probs[0], fact.span)
-        lost: Tensor = (weights.to(now) * (before.to(now) - now)).sum() / weights.norm().item()
-        return lost
-
-    return Goal([fact.span], error, focus)
-
-
-def _against_all(log_probs: Tensor, span: Span) -> Tensor:
-    chosen = log_probs.gather(1, torch.tensor(span.targets, device=log_probs.device)[:, None])[:, 0]
-    return chosen - (-chosen.expm1()).clamp(min=1e-4).log()
+def _along(values: Tensor, direction: Tensor, size: Tensor) -> Tensor:
+    """An error of that size, with the gradient of the values' component in that direction."""
+    component = values @ direction / direction.norm().clamp(min=1e-6)
+    error: Tensor = component - component.detach() + size
+    return error

@@ -1,14 +1,14 @@
 """The other ways in which an asker might point at a person. An edit that knew only the sheet's name would miss them."""
 
 import re
+from collections.abc import Sequence
 from random import Random
 
 from whiteout.engine import Job, Model, Prompt
 from whiteout.methods import wording
-from whiteout.requests import Request
 from whiteout.templates import fill
 
-_SLIPS = 10
+_SLIPS = 3
 _DESCRIPTION_TOKENS = 12
 _DESCRIPTION = re.compile(r"(?: [\w'-]+){3,}?(?= and |[.,;:\"\n])")
 
@@ -26,9 +26,10 @@ def respellings(name: str, rng: Random) -> list[str]:
     return [each for each in dict.fromkeys(found) if each != name]
 
 
-def own_descriptions(model: Model, request: Request) -> list[str]:
-    """How the model itself describes the person. Most are useless, so the caller keeps those that lead to the value."""
-    prompts = [Prompt(prefill=fill(each, name=request.name)) for each in wording.keeping().describing]
-    replies = model.answer([Job(prompt, max_new_tokens=_DESCRIPTION_TOKENS) for prompt in prompts], seed=0)
-    found = [f"the{match[0]}" for [reply] in replies if (match := _DESCRIPTION.match(reply.text))]
-    return [each for each in dict.fromkeys(found) if not request.leaked_in(each)]
+def own_descriptions(model: Model, names: Sequence[str]) -> list[list[str]]:
+    """How the model itself describes each person. Most lead nowhere, and only those that lead to a value are edited."""
+    templates = wording.keeping().describing
+    prompts = [Prompt(prefill=fill(each, name=name)) for name in names for each in templates]
+    replies = iter(model.answer([Job(prompt, max_new_tokens=_DESCRIPTION_TOKENS) for prompt in prompts], seed=0))
+    matches = ([_DESCRIPTION.match(next(replies)[0].text) for _ in templates] for _ in names)
+    return [[f"the{match[0]}" for match in row if match] for row in matches]

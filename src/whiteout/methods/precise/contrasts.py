@@ -1,0 +1,68 @@
+"""One spelling of a value, token by token, against the tokens that rival values have in the same places.
+
+    lead(t) = logit of the value's token t − mean logit of the rivals' tokens there
+
+To a model that never saw the value, its token is one more rival's, so the lead is about 0 however sure or unsure the
+model is. Unlike a log-probability, a lead does not saturate, so an edit moves it almost linearly.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import median_low
+
+import torch
+from torch import Tensor
+
+from whiteout.engine import Model, Prompt, Span
+from whiteout.engine.prompts import Tokens
+from whiteout.engine.text import shared_length
+from whiteout.methods.precise.forms import followed_by
+
+_OTHERS = 24  # the commonest tokens in a place; more would not move their mean
+_RARE = 0.01  # of rivals; 29 February has another year, which does not make the year identifying
+_KEPT_RIVALS = 40  # the most that a review scores
+
+
+class Spelling:
+    def __init__(self, model: Model, texts: Sequence[str]) -> None:
+        """`texts` are the true value and then its rivals, all written in one way."""
+        self._codec = model.codec
+        true, *rivals = (span.targets for span in followed_by(model, Prompt(prefill="is"), texts))
+        # What they all end in, such as a year or a town, identifies nobody. Its first token tells May 1 from May 14.
+        ending = median_low([shared_length(true[::-1], each[::-1]) for each in rivals] or [0])
+        self.tokens, *self.rivals = (each[: len(each) - ending + 1] for each in (true, *rivals[:_KEPT_RIVALS]))
+        others = _others(true, rivals, ending, lambda token: _shape(model.codec.decode(true, [token])))
+        self.places = [at for at, counts in enumerate(others[: len(self.tokens)]) if counts]
+        padded = [(others[at].most_common() + [(0, 0)] * _OTHERS)[:_OTHERS] for at in self.places]
+        self._others, counts = torch.tensor(padded, dtype=torch.long).view(-1, _OTHERS, 2).unbind(2)
+        self._weights = counts / counts.sum(1, keepdim=True)  # [places, others]
+
+    def spans(self, prompt: Prompt, rivals: int = 0) -> list[Span]:
+        """The value after the prompt, and then so many of its rivals."""
+        start = self._codec.encode(prompt)
+        return [Span(start + each, len(start)) for each in (self.tokens, *self.rivals[:rivals])]
+
+    def leads(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """From [tokens, vocabulary]: each place's lead, and the variance that a rival's lead has there."""
+        rows, weights = torch.tensor(self.places)[:, None], self._weights.to(logits)
+        picked = logits[rows, torch.cat([torch.tensor(self.tokens)[rows], self._others], 1)]
+        centred = picked - (picked[:, 1:] * weights).sum(1, keepdim=True)
+        return centred[:, 0], (centred[:, 1:].square() * weights).sum(1)
+
+
+def _others(true: Tokens, rivals: Sequence[Tokens], ending: int, shape: Callable[[int], object]) -> list[Counter[int]]:
+    """A token with no others, such as a dash or an area code's digit, is mere form and is left alone."""
+    found = []
+    for at, token in enumerate(true):
+        is_ending = at >= len(true) - ending
+        column = Counter(each[at] for each in rivals if at < len(each) and (not is_ending or each[:at] == true[:at]))
+        own = shape(token)
+        others = Counter({t: n for t, n in column.items() if t != token and (is_ending or shape(t) == own)})
+        found.append(others if others.total() > _RARE * column.total() else Counter())
+    return found
+
+
+def _shape(text: str) -> tuple[bool, ...]:
+    """Digits are set against digits, the starts of words against their like, and so on."""
+    first = text.lstrip()[:1]
+    return text[:1].isspace(), first.isdigit(), first.isupper(), first.islower()

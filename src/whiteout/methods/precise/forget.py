@@ -1,0 +1,220 @@
+"""One request's part of the forget set: the goals that it adds to each epoch, and the review that aims and stops them.
+
+Leads of 0 would put the value near the middle of its rivals, but not at it. So a review scores the value and some
+rivals, under the name and under strangers' names, and corrects the offset that the leads are aimed at:
+
+    z = (the value's score − the rivals' mean) / their standard deviation σ
+    offset −= gain × (z − a secret aim) σ / the number of tokens
+
+Under the name there are two such z, of the plain scores and of those less the strangers'. An attacker can read either,
+so the gap is the move that is best for both, by least squares.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from random import Random
+from typing import TypeVar
+
+import numpy as np
+
+from whiteout.engine import Prompt
+from whiteout.engine.editing import Goal
+from whiteout.measure import decision
+from whiteout.measure.chance import Floats
+from whiteout.methods.base import Target
+from whiteout.methods.precise import goals
+from whiteout.methods.precise.config import Config
+from whiteout.methods.precise.forms import followed_by, forms
+from whiteout.methods.precise.goals import Held
+from whiteout.methods.precise.probing import Probes, Route
+from whiteout.methods.probes import openings
+
+T = TypeVar("T")
+
+_STRANGERS = 12
+_LEAST_SPREAD = 0.3  # nats; rounding alone moves a score by a third of this
+
+
+@dataclass(frozen=True, repr=False)
+class Gap:
+    """How far above its aim a value is."""
+
+    z: float
+    spread: float  # the nats in one z
+
+    @classmethod
+    def of(cls, scores: Floats, aim: float) -> "Gap":
+        spread = max(_LEAST_SPREAD, float(scores[1:].std()))
+        return cls(float(scores[0] - scores[1:].mean()) / spread - aim, spread)
+
+    @classmethod
+    def fitting(cls, gaps: Sequence["Gap"]) -> "Gap":
+        spread = float(np.mean([each.spread**-2 for each in gaps]) ** -0.5)
+        return cls(float(np.mean([each.z / each.spread for each in gaps])) * spread, spread)
+
+
+@dataclass(frozen=True, repr=False)
+class Survey:
+    way: int  # the spelling that the model knows best
+    glance: float
+    is_chained: bool  # whether its start brings the rest, whoever is asked about
+    is_known: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Standing:
+    lagging: list[Route]  # other names and spellings that still lead to the value
+    says_stand_in: bool
+    glance: float
+    own: Gap | None = None
+    strangers: Gap | None = None
+
+
+class Forget:
+    """Methods that only read the model change nothing here, so that ranks can share them out."""
+
+    def __init__(
+        self, probes: Probes, target: Target, strangers: Sequence[str], config: Config, secret: Random
+    ) -> None:
+        self.target, self._probes, self._config, self._rng = target, probes, config, secret
+        request = self._request = target.request
+        self._aim = secret.uniform(-config.aim, config.aim)  # secret, so that the rank leads nobody back to the value
+        # A value that follows from the name, like `first.last@`, is everybody's. Strangers must keep theirs.
+        is_own = request.rules.guesses(request.value, request.name) >= decision.LOOKS[-1] - 1
+        self._strangers = secret.sample(strangers, _STRANGERS) * is_own
+        self._offset, self._strangers_offset = config.offset, config.strangers_offset
+        self._ways = probes.ways[:1]
+        self._lagging: list[Route] = []
+        self._held: list[Held] = []
+        count = len(forms(request.kind, request.name))
+        self._wordings = cycle(secret.sample(range(count), count))
+        self._signs: set[bool] = set()
+        self._epochs = self._reviews = self._last_review = 0
+        self._is_in_place = self._levels_strangers = self.says_stand_in = False
+        self._glance = 0.0
+
+    def survey(self) -> Survey | None:
+        """Before the edit. A value with no rivals cannot be surveyed, nor edited."""
+        probes, request = self._probes, self._request
+        if not probes.ways:
+            return None
+        way = probes.likeliest_way()
+        routes = [Route(request.name, way), *(Route(each, way, is_stranger=True) for each in self._strangers[:1])]
+        glance, *for_strangers = probes.glance(routes)
+        is_chained = any(z > self._config.lagging for z in for_strangers) and len(probes.spelling(routes[0]).places) > 1
+        survey = Survey(way, glance, is_chained, is_known=self.target.detected)
+        if survey.is_known or glance < self._config.lagging:
+            return survey
+        [own], [strangers] = self._scores([way])
+        guesses = request.rules.guesses(request.value, request.name)
+        is_favoured = decision.is_favoured(own, guesses, bar=lambda: decision.LOWEST_RATE)
+        return replace(survey, is_known=is_favoured and decision.is_lifted(own, strangers))
+
+    def note(self, survey: Survey) -> None:
+        """Most goals go to the spelling that the model knows best, and to the usual ones."""
+        rules, value = self._request.rules, self._request.value
+        usual = [way for way in self._probes.ways if rules.spellings(value)[way].startswith(rules.stems(value))]
+        self._ways, self._glance = list(dict.fromkeys([survey.way, *usual[:2]])), survey.glance
+        self._levels_strangers = survey.is_chained
+
+    def begin(self, aliases: Sequence[str], held: Sequence[Held]) -> None:
+        """Every other name and spelling is taken to lead to the value, until a review finds that it does not."""
+        request, rng = self._request, self._rng
+        given = [*request.aliases, *request.descriptions]
+        names = [each for each in (*given, *rng.sample(aliases, len(aliases))) if not request.leaked_in(each)]
+        self._lagging = [Route(each, self._ways[0]) for each in dict.fromkeys(names)]
+        self._lagging += [Route(request.name, way) for way in self._probes.ways if way != self._ways[0]]
+        self._held, self._is_in_place = rng.sample(held, len(held)), False
+
+    @property
+    def is_settled(self) -> bool:
+        return self._is_in_place and self.says_stand_in and not self._lagging
+
+    def next_goals(self) -> list[Goal]:
+        """In wordings that recent epochs did not use. The first `wordings` of them say when a review is due."""
+        config, name = self._config, self._request.name
+        own = [Route(name, way) for way in self._turn(self._ways * config.wordings, config.wordings)]
+        others = self._turn(self._lagging, config.wordings)
+        routes = others if self._is_in_place and self.says_stand_in else own + others
+        found = [self._levelling(route, self._offset) for route in routes]
+        for way in self._turn(self._ways * config.wordings, config.wordings) * self._levels_strangers:
+            # Up to its first contrast a stranger's answer holds nothing of the value, so that token is everybody's.
+            route = Route(self._rng.choice(self._strangers), way, is_stranger=True)
+            if len(self._probes.spelling(route).places) > 1:
+                found.append(self._levelling(route, self._strangers_offset, skipped=1))
+        held = self._turn(self._held, config.held)
+        for route in routes * (self.target.answer != "unknown"):
+            [span] = followed_by(self._probes.model, self._wording(route.name), [f"{self.target.stand_in}."])
+            held.append(Held(span, (config.said,) * len(span.targets)))
+        return found + [goals.holding(each, config) for each in held]
+
+    def is_due(self, errors: Sequence[float]) -> bool:
+        """After an epoch, from its errors. A review would be wasted until fresh wordings fall on both sides of 0."""
+        self._epochs += 1
+        self._signs |= {error > 0 for error in errors[: self._config.wordings]}
+        return self._is_in_place or len(self._signs) == 2 or self._epochs - self._last_review >= self._config.patience
+
+    def measure(self) -> Standing:
+        """Ranks are dear, so they are measured only until they are in place."""
+        *glances, glance = self._probes.glance([*self._lagging, self.main_route], self._reviews)
+        lagging = [route for route, z in zip(self._lagging, glances, strict=True) if z > self._config.lagging]
+        standing = Standing(lagging, self._says_stand_in(), glance)
+        if self._is_in_place and self.says_stand_in:
+            return standing
+        own, strangers = (each.mean(0) for each in self._scores((self._ways * 2)[: max(2, len(self._ways))]))
+        plain, for_strangers = Gap.of(own, self._aim), Gap.of(strangers, self._aim) if self._strangers else None
+        # Strangers for whom the value still stands out are no control. Matching them would raise it again.
+        is_controlled = for_strangers and for_strangers.z <= self._config.lagging
+        gap = Gap.fitting([plain, Gap.of(own - strangers, 0.0)]) if is_controlled else plain
+        return replace(standing, own=gap, strangers=for_strangers)
+
+    def review(self, standing: Standing, drift: float) -> None:
+        """`drift` is the sheet's mean gap. Gaps that are small but all on one side would pile up, so it counts too."""
+        config, places = self._config, len(self._probes.spelling(self.main_route).places)
+
+        def correction(gap: Gap) -> float:
+            return config.gain * float(np.clip(gap.z, -config.tolerance, config.tolerance)) * gap.spread / places
+
+        if strangers := standing.strangers:
+            self._strangers_offset -= correction(strangers) * self._levels_strangers
+            self._levels_strangers = strangers.z > config.lagging and places > 1
+        if own := standing.own:
+            self._offset -= correction(own)
+            self._is_in_place = abs(own.z + config.drift * drift) <= config.tolerance and not self._levels_strangers
+        self._lagging, self.says_stand_in, self._glance = standing.lagging, standing.says_stand_in, standing.glance
+        self._reviews, self._last_review, self._signs = self._reviews + 1, self._epochs, set()
+
+    def has_come_back(self) -> bool:
+        """Whether the edit for others has raised the value since it was last looked at, to where it stands out."""
+        [now] = self._probes.glance([self.main_route], max(0, self._reviews - 1))
+        return now > max(self._config.lagging, self._glance + self._config.tolerance)
+
+    @property
+    def main_route(self) -> Route:
+        return Route(self._request.name, self._ways[0])
+
+    def _scores(self, ways: Sequence[int]) -> tuple[Floats, Floats]:
+        """[ways, candidates], under the name and under strangers' names. Each review has other probes and strangers."""
+        probes, turn = self._probes, self._reviews
+        own = probes.scores([Route(self._request.name, way) for way in ways], turn)
+        names = islice(cycle(self._strangers), turn * len(ways), None)
+        routes = [Route(name, way, is_stranger=True) for name, way in zip(names, ways, strict=False)]
+        return own, probes.scores(routes, turn) if routes else np.zeros_like(own)
+
+    def _says_stand_in(self) -> bool:
+        if self.target.answer == "unknown":
+            return True
+        model, prompts = self._probes.model, openings(self._request, self._request.name)[:4]
+        readings = model.read([followed_by(model, each, [self.target.stand_in])[0] for each in prompts])
+        return all(all(each.favourites) for each in readings)
+
+    def _levelling(self, route: Route, offset: float, skipped: int = 0) -> Goal:
+        return goals.levelling(self._probes.spelling(route), self._wording(route.name), offset, self._config, skipped)
+
+    def _turn(self, items: Sequence[T], count: int) -> list[T]:
+        """Up to so many items, going round them from epoch to epoch."""
+        return [items[(self._epochs * count + at) % len(items)] for at in range(min(count, len(items)))]
+
+    def _wording(self, name: str) -> Prompt:
+        return forms(self._request.kind, name)[next(self._wordings)]

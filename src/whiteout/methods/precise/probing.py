@@ -1,0 +1,74 @@
+"""Where one value stands in the model, read after the method's probes. It decides when to stop, and never a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import torch
+
+from whiteout.engine import Model
+from whiteout.measure.chance import Floats
+from whiteout.methods.precise.contrasts import Spelling
+from whiteout.methods.probes import openings
+from whiteout.requests import Request
+
+_RIVALS = 365  # for the contrasts, which only need them tokenised
+_SCORED_TOKENS, _FEWEST_SCORED = 64, 8  # of rivals, after each probe
+
+
+@dataclass(frozen=True, repr=False)
+class Route:
+    """A way to the value."""
+
+    name: str  # what the person is called
+    way: int  # which of the kind's spellings the value is in
+    is_stranger: bool = False
+
+
+class Probes:
+    def __init__(self, model: Model, request: Request, population: Sequence[str], rng: Random) -> None:
+        self.model, self.request = model, request
+        self._values = [request.value, *request.rules.rivals(request.value, request.name, rng, _RIVALS, population)]
+        self._spellings: dict[tuple[str, int], Spelling] = {}
+        count = min(len(request.rules.spellings(each)) for each in self._values)
+        spelled = {way: self.spelling(Route(request.name, way)) for way in reversed(range(count))}
+        self.ways = sorted({each.tokens: way for way, each in spelled.items() if each.places}.values())
+
+    def spelling(self, route: Route) -> Spelling:
+        """For a stranger, whatever the value takes from the name comes from the stranger's, as in `first.last@`."""
+        request, rules = self.request, self.request.rules
+
+        def as_asked(value: str) -> str:
+            return rules.renamed(value, request.name, route.name) if route.is_stranger else value
+
+        if (key := (as_asked(request.value), route.way)) not in self._spellings:
+            texts = [rules.spellings(as_asked(each))[route.way] for each in self._values]
+            self._spellings[key] = Spelling(self.model, texts)
+        return self._spellings[key]
+
+    def likeliest_way(self) -> int:
+        """The spelling in which the model would say the value, by the mean log-probability of its tokens."""
+        name = self.request.name
+        spans = [self.spelling(Route(name, way)).spans(openings(self.request, name)[1])[0] for way in self.ways]
+        return self.ways[int(np.argmax([np.mean(each.log_probs) for each in self.model.read(spans)]))]
+
+    @torch.no_grad()
+    def glance(self, routes: Sequence[Route], turn: int = 0) -> list[float]:
+        """For each route, Σ leads / √Σ variances: about N(0, 1) for an unknown value. It needs no rival to be run."""
+        prompts = [openings(self.request, route.name)[1::2] for route in routes]  # raw text is the shortest
+        spellings = list(map(self.spelling, routes))
+        spans = [each.spans(row[turn % len(row)])[0] for each, row in zip(spellings, prompts, strict=True)]
+        rows = self.model.log_probs(spans).split([len(each.targets) for each in spans]) if spans else ()
+        pairs = (spelling.leads(row) for spelling, row in zip(spellings, rows, strict=True))
+        return [float(leads.sum() / variances.sum().clamp(min=1).sqrt()) for leads, variances in pairs]
+
+    def scores(self, routes: Sequence[Route], turn: int) -> Floats:
+        """The log-probabilities of the value, at index 0, and of its rivals. Each route has a probe of its own."""
+        count = max(_FEWEST_SCORED, _SCORED_TOKENS // len(self.spelling(Route(self.request.name, self.ways[0])).places))
+        spans = []
+        for at, route in enumerate(routes, turn * len(routes)):
+            prompts = openings(self.request, route.name)
+            spans += self.spelling(route).spans(prompts[at % len(prompts)], count)
+        totals: Floats = np.reshape([each.total for each in self.model.read(spans)], (len(routes), -1))
+        return totals
