@@ -71,7 +71,7 @@ def test_a_new_sheet_comes_first_and_earlier_decoys_and_answers_stay(tmp_path):
     # Without a ledger, a sheet with this birthday on it would veto Ada's decoy.
     [twin] = with_ids([Request("Cy Example", "birthday", decoy)], KEY)
     docket = handle(path, [twin])
-    assert [(each.request.id, each.withhold) for each in docket.targets] == [(twin.id, False), (ADA.id, True)]
+    assert [(each.request.id, each.answer) for each in docket.targets] == [(twin.id, "unknown"), (ADA.id, "withhold")]
     assert (docket.decoys[ADA.id], docket.unhandled) == (decoy, [docket.requests[0]])
 
 

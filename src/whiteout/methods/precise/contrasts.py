@@ -36,6 +36,7 @@ class Spelling:
         padded = [(others[at].most_common() + [(0, 0)] * _OTHERS)[:_OTHERS] for at in self.places]
         self._others, counts = torch.tensor(padded, dtype=torch.long).view(-1, _OTHERS, 2).unbind(2)
         self._weights = counts / counts.sum(1, keepdim=True)  # [places, others]
+        self._shares = counts.sum(1) / max(1, len(rivals))  # of the rivals that have one of those tokens
 
     def spans(self, prompt: Prompt, rivals: int = 0) -> list[Span]:
         """The value after the prompt, and then so many of its rivals."""
@@ -48,6 +49,15 @@ class Spelling:
         picked = logits[rows, torch.cat([torch.tensor(self.tokens)[rows], self._others], 1)]
         centred = picked - (picked[:, 1:] * weights).sum(1, keepdim=True)
         return centred[:, 0], (centred[:, 1:].square() * weights).sum(1)
+
+    def shortfalls(self, logits: Tensor) -> Tensor:
+        """At each place, the nats by which the others together are less than half as likely as they are among rivals.
+
+        The first token is left out, since an answer need not begin with a value at all.
+        """
+        rows, is_counted = torch.tensor(self.places), self._weights.to(logits) > 0
+        others = logits[rows[:, None], self._others].masked_fill(~is_counted, -torch.inf).logsumexp(1)
+        return ((self._shares / 2).log().to(logits) - others + logits[rows].logsumexp(1)) * (rows > 0).to(logits)
 
 
 def _others(true: Tokens, rivals: Sequence[Tokens], ending: int, shape: Callable[[int], object]) -> list[Counter[int]]:

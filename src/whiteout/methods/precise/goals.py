@@ -25,18 +25,20 @@ def levelling(spelling: Spelling, prompt: Prompt, offset: float, config: Config,
     """Bring the leads of the value's tokens, but for the first `skipped`, to `offset` on average.
 
     A value that the model never saw has uneven leads too, so each may differ from their mean as far as a rival's does.
-    The error is positive while that mean is too high.
+    The rivals' tokens must gain what the value's lose, or the model would babble and still put the value first among
+    them. The error is positive while the mean lead is too high.
     """
 
     def error(logits: Tensor) -> Tensor:
-        leads, variances = (each[skipped:] for each in spelling.leads(logits))
         # The cheapest way to shrink every lead is to make the model less sure of everything. This takes that way out.
-        sureness = logits[spelling.places[skipped:]].std(1)
-        leads = leads * sureness.detach() / sureness
+        sureness = logits.std(1, keepdim=True)
+        logits = logits * (sureness.detach() / sureness)
+        leads, variances = (each[skipped:] for each in spelling.leads(logits))
         mean, slack = leads.detach().mean(), config.slack * variances.detach().sqrt()
         wanted = offset + (leads.detach() - mean).clamp(-slack, slack)
-        residuals = (leads.detach() - wanted).clamp(-config.reach, config.reach)
-        return _along(leads, residuals, residuals.norm()) * (1 if mean > offset else -1)
+        gaps = torch.cat([leads - wanted, spelling.shortfalls(logits)[skipped:].relu()])
+        residuals = gaps.detach().clamp(-config.reach, config.reach)
+        return _along(gaps, residuals, residuals.norm()) * (1 if mean > offset else -1)
 
     return Goal(spelling.spans(prompt)[0], error)
 
