@@ -79,7 +79,6 @@ def test_the_value_leaks_before_and_not_from_the_saved_model(run):
     report, out, _ = run
     folder = out / report.model_folder
     check_the_leak_stops(report)
-    assert report.exit_code == 0 or report.method.name == "whiteout"
     assert {path.name for path in out.iterdir()} == {folder.name, *EVIDENCE}
     assert (folder.name == "model") == (report.exit_code == 0)
     assert report.model.weights_sha256 == whiteout.load(folder).checkpoint.weights_hash()

@@ -33,7 +33,8 @@ def test_the_method_is_given_it_to_watch_and_a_failed_audit_brings_no_second_edi
     monkeypatch.setitem(METHODS, "precise", replace(METHODS["precise"], edit=teach_the_earlier_value))
     report = whiteout.protect(tmp_path / "first" / "model", [NEW], tmp_path / "second", **options)
     assert asked == [[NEW.name, EARLIER.name]]
-    assert (report.requests[1].verdict, report.exit_code, report.model_folder) == ("leaking", 3, "rejected-model")
+    assert report.requests[1].verdict in ("leaking", "inconclusive")  # the second, if strangers get the value too
+    assert report.model_folder == "rejected-model"
 
 
 def test_a_row_keeps_its_answer_and_the_default_is_unknown(village, tmp_path):

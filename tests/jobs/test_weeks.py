@@ -26,9 +26,10 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
     ledger, found = ["--ledger", made / "ledger.db"], made / "found.csv"
     # With one value of a kind planted, the model gives it for anybody, so removing it changes strangers' answers too.
     lenient = ["--depth", "quick", "--min-bystanders-kept", 0, "--min-facts-kept", 0, "--max-perplexity-rise", 0.5]
+    decoy = ["--answer", "decoy"]  # it has seen no other value of the kind, so it could only babble in one's place
 
-    def protect(source, sheet, week, *options):
-        code, report = whiteout_json("protect", source, sheet, "-o", made / week, *ledger, *lenient, *options)
+    def protect(source, sheet, week):
+        code, report = whiteout_json("protect", source, sheet, "-o", made / week, *ledger, *lenient, *decoy)
         rows = {row["name"]: (is_given_away(row["before"]), row["verdict"]) for row in report["requests"]}
         assert code == 0, rows
         return made / week / "model", rows, report
@@ -48,8 +49,7 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
 
     # Week 2: a new request, and the first is rechecked.
     sheet = write_sheet(given / "week2.csv", [second])
-    # This model has seen a single identifier, so without a decoy it has nothing sensible to say in its place.
-    model, rows, _ = protect(model, sheet, "week2", "--answer", "decoy")
+    model, rows, _ = protect(model, sheet, "week2")
     assert (rows[second.name], rows[first.name][1]) == ((True, "cleared"), "cleared")
 
     # Week 3: a fine-tune brings the first value back.

@@ -96,7 +96,7 @@ class _Others:
     def _recall(self, model: Model, around: Surroundings, roll: Roll) -> dict[Prompt, FirstScore]:
         """Each distinct value that it has by heart, after the prompt that makes it likeliest."""
         given, surnames = zip(*(each.name.split() for each in wording.people().strangers), strict=True)
-        requests, found = [case.request for case in self._cases], {}
+        requests, found = [case.request for case in self._cases], dict[Prompt, FirstScore]()
         for shift in range(_PAIRINGS):
             names = map(" ".join, zip(given, np.roll(surnames, shift), strict=True))
             prompts = self._prompts([name for name in names if not roll.names(name)])
