@@ -54,7 +54,7 @@ def test_three_weeks(planted, tmp_path, whiteout_json, monkeypatch):
 
     # Week 3: a fine-tune brings the first value back.
     again = write_sheet(given / "again.csv", [first])
-    others = ["--bystanders", 3, "--kinds", "phone", "--seed", 7]
+    others = ["--bystanders", 3, "--kinds", "phone", "--seed", 7, "--sightings", 48]
     assert whiteout_json("research", "plant", model, again, *others, "-o", made / "tuned")[0] == 0
     code, report = whiteout_json("ledger", "recheck", made / "tuned" / "model", *ledger, "--depth", "quick")
     back = report["requests"][0]["after"]
